@@ -1,0 +1,82 @@
+"""Trains the pointer detector on synthetic crops and writes it as ONNX. Needs one core."""
+
+import argparse
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnx
+import torch
+
+from network import Detector, loss
+from samples import Bank, cached_bank, sample
+from sprite import Rng
+
+BATCH = 32
+
+
+def export(model: Detector, file: Path) -> None:
+    torch.onnx.export(
+        model.eval(),
+        (torch.zeros(1, 3, 512, 288),),
+        file,
+        input_names=["image"],
+        output_names=["grid"],
+        dynamic_axes={"image": {2: "height", 3: "width"}, "grid": {2: "rows", 3: "columns"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    graph = onnx.load(file)
+    onnx.helper.strip_doc_string(graph)
+    onnx.save(graph, file)
+    model.train()
+
+
+def batch(rng: Rng, bank: Bank) -> list[torch.Tensor]:
+    columns = zip(*(sample(rng, bank) for _ in range(BATCH)), strict=True)
+    pictures, *targets = (torch.from_numpy(np.stack(column)) for column in columns)
+    return [pictures.permute(0, 3, 1, 2).float() / 255, *targets]
+
+
+def train(options: argparse.Namespace) -> None:
+    torch.manual_seed(options.seed)
+    options.work.mkdir(parents=True, exist_ok=True)
+    bank_rng, rng = np.random.default_rng(options.seed).spawn(2)
+    bank = cached_bank(options.work / "bank.pickle", options.icons, options.fonts, bank_rng)
+    model = Detector().to(memory_format=torch.channels_last)
+    if options.start_from:
+        model.load_state_dict(torch.load(options.start_from))
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, options.rate, total_steps=options.steps, pct_start=0.05, anneal_strategy="linear"
+    )
+    started, recent = time.monotonic(), []
+    for step in range(1, options.steps + 1):
+        pictures, *targets = batch(rng, bank)
+        focal, geometry = loss(model(pictures), *targets)
+        optimiser.zero_grad()
+        (focal + 0.5 * geometry).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
+        optimiser.step()
+        schedule.step()
+        recent.append((focal.item(), geometry.item()))
+        if step % 250 == 0 or step == options.steps:
+            print(step, np.mean(recent, 0).round(3), f"{time.monotonic() - started:.0f} s", flush=True)
+            recent.clear()
+            torch.save(model.state_dict(), options.work / "detector.pt")
+            export(model, options.work / "detector.onnx")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--icons", type=Path, required=True, help="folder of icon set archives")
+    parser.add_argument("--fonts", type=Path, required=True, help="folder of .ttf files")
+    parser.add_argument("--work", type=Path, required=True, help="folder for what is made")
+    parser.add_argument("--start-from", type=Path, help="an earlier run's detector.pt")
+    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--rate", type=float, default=4e-3, help="peak learning rate")
+    parser.add_argument("--seed", type=int, default=0)
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    train(parser.parse_args())

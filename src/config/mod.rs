@@ -1,0 +1,179 @@
+//! Every threshold. `configs/default.toml` holds the defaults and explains them.
+
+mod sections;
+
+pub use sections::*;
+
+use crate::{
+    error::{Error, Result},
+    text,
+};
+use serde::Deserialize;
+use std::path::Path;
+use toml::{Table, Value};
+
+const DEFAULT: &str = include_str!("../../configs/default.toml");
+const PAPER: &str = include_str!("../../configs/paper.toml");
+const VERSION: i64 = 1;
+
+/// All settings, checked. The keys are those of `configs/default.toml`.
+#[derive(Clone, Debug)]
+pub struct Config {
+    table: Table,
+    pub(crate) monitor: Monitor,
+    pub(crate) indicator: Indicator,
+    pub(crate) trajectory: Trajectory,
+    pub(crate) gesture: Gestures,
+    pub(crate) session: Session,
+    pub(crate) device: Device,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let table = DEFAULT.parse().expect("default.toml is TOML");
+        Self::from_table(table).expect("default.toml is valid")
+    }
+}
+
+impl Config {
+    /// The method as the SlideScout paper publishes it.
+    pub fn paper() -> Self {
+        Self::default().with_toml(PAPER).expect("paper.toml is valid")
+    }
+
+    /// These settings, changed by the keys that `toml` holds.
+    pub fn with_toml(&self, toml: &str) -> Result<Self> {
+        self.changed_by(toml).map_err(Error::Input)
+    }
+
+    pub(crate) fn with_file(&self, file: &Path) -> Result<Self> {
+        self.changed_by(&text::read(file)?)
+            .map_err(|cause| Error::Input(format!("{}: {cause}", file.display())))
+    }
+
+    fn changed_by(&self, toml: &str) -> Result<Self, String> {
+        let changes: Table = toml.parse().map_err(|cause| format!("{cause}Correct that line."))?;
+        if let Some(version) = changes.get("version").filter(|v| v.as_integer() != Some(VERSION)) {
+            return Err(format!(
+                "`version` is {version}, but this slidescout reads version {VERSION}. \
+                 Correct it, or upgrade slidescout."
+            ));
+        }
+        let mut table = self.table.clone();
+        merge(&mut table, changes, "")?;
+        Self::from_table(table)
+    }
+
+    fn from_table(table: Table) -> Result<Self, String> {
+        let config = Self {
+            monitor: section(&table, "monitor")?,
+            indicator: section(&table, "indicator")?,
+            trajectory: section(&table, "trajectory")?,
+            gesture: section(&table, "gesture")?,
+            session: section(&table, "session")?,
+            device: section(&table, "device")?,
+            table,
+        };
+        if config.session.min_observe_ms > config.session.max_observe_ms {
+            return Err("`session.min_observe_ms` is above `session.max_observe_ms`. \
+                        Lower the first or raise the second."
+                .into());
+        }
+        Ok(config)
+    }
+}
+
+fn section<T: for<'de> Deserialize<'de>>(table: &Table, name: &str) -> Result<T, String> {
+    table[name].clone().try_into().map_err(|cause: toml::de::Error| {
+        format!("in [{name}]: {}. Correct that value.", cause.to_string().trim().replace('\n', " "))
+    })
+}
+
+fn merge(known: &mut Table, changes: Table, prefix: &str) -> Result<(), String> {
+    for (key, value) in changes {
+        let name = format!("{prefix}{key}");
+        match (known.get_mut(&key), value) {
+            (Some(Value::Table(inner)), Value::Table(value)) => {
+                merge(inner, value, &format!("{name}."))?;
+            }
+            (Some(Value::Table(_)), _) => {
+                return Err(format!("`{name}` is a section. Write it as [{name}]."));
+            }
+            (Some(slot), value) => {
+                check_range(&name, &value)?;
+                *slot = value;
+            }
+            (None, _) => {
+                let keys: Vec<_> = known.keys().map(String::as_str).collect();
+                return Err(format!("unknown key `{name}`. Use one of: {}.", keys.join(", ")));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_range(name: &str, value: &Value) -> Result<(), String> {
+    let Some(&(_, low, high)) = RANGES.iter().find(|(key, ..)| *key == name) else {
+        return Ok(());
+    };
+    match value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
+        Some(number) if (low..=high).contains(&number) => Ok(()),
+        _ => Err(format!("`{name}` is {value}. Give a number from {low} to {high}.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(toml: &str) -> String {
+        Config::default().with_toml(toml).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn the_paper_preset_has_the_published_values() {
+        let paper = Config::paper();
+        assert_eq!((paper.monitor.tiles, paper.monitor.same_state), (1, 0.5));
+        assert_eq!(paper.monitor.attempts, 10);
+        assert_eq!((paper.gesture.lambda, paper.gesture.t_traj), (10.0, 0.4));
+        assert!(!paper.trajectory.curves);
+        assert_eq!(paper.indicator.active_point, ActivePoint::MaskTop);
+    }
+
+    #[test]
+    fn a_file_changes_only_its_own_keys() {
+        let config = Config::paper().with_toml("[gesture]\nlambda = 3").unwrap();
+        assert_eq!((config.gesture.lambda, config.monitor.tiles), (3.0, 1));
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        for (toml, named) in [
+            ("[monitor]\ntile = 2", "`monitor.tile`"),
+            ("[monitr]\ntiles = 2", "`monitr`"),
+            ("monitor = 3", "[monitor]"),
+            ("[monitor]\nsame_state = 1.5", "`monitor.same_state` is 1.5"),
+            ("[monitor]\nsame_state = nan", "`monitor.same_state`"),
+            ("[monitor]\ntiles = 2.5", "tiles"),
+            ("[indicator]\nsam = 'yes'", "sam"),
+            ("[indicator]\nactive_point = 'nose'", "mask-top"),
+            ("[session]\nmin_observe_ms = 20000", "max_observe_ms"),
+            ("version = 2", "version 1"),
+            ("[monitor", "line 1"),
+        ] {
+            assert!(refusal(toml).contains(named), "{toml}: {}", refusal(toml));
+        }
+    }
+
+    #[test]
+    fn every_number_has_a_range_that_holds_its_default() {
+        for (section, keys) in &Config::default().table {
+            for (key, value) in keys.as_table().into_iter().flatten() {
+                let name = format!("{section}.{key}");
+                let is_number = value.is_float() || value.is_integer();
+                assert_eq!(is_number, RANGES.iter().any(|(known, ..)| *known == name), "{name}");
+                check_range(&name, value).unwrap();
+            }
+        }
+    }
+}

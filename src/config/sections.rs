@@ -1,0 +1,110 @@
+//! The sections of a config file, and the range of each number in them.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Monitor {
+    pub tiles: usize,
+    pub same_state: f32,
+    pub attempts: u32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum ActivePoint {
+    Fingertip,
+    MaskTop,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Indicator {
+    pub confident: f32,
+    pub plausible: f32,
+    pub pixel_change: u8,
+    pub motion: bool,
+    pub sam: bool,
+    pub active_point: ActivePoint,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Trajectory {
+    pub kalman: bool,
+    pub curves: bool,
+    pub min_travel: f32,
+    pub min_period_ms: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Gestures {
+    pub candidates: usize,
+    pub lambda: f32,
+    pub t_traj: f32,
+    pub weigh_widget_fit: bool,
+    pub distinct: f32,
+    pub piece_lift: f32,
+    pub taps: bool,
+    pub hold_ms: u32,
+    pub duration_ms: u32,
+    pub rest_ms: u32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Progress {
+    Change,
+    State,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Session {
+    pub watch_interval_ms: u64,
+    pub burst_interval_ms: u64,
+    pub min_observe_ms: u64,
+    pub max_observe_ms: u64,
+    pub settle_ms: u64,
+    pub progress: Progress,
+    pub min_change: f32,
+    pub confirm_ms: u64,
+    pub max_tries: usize,
+    pub max_pause_ms: u64,
+    pub backoff: f32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Device {
+    pub timeout_ms: u64,
+    pub lost_after_ms: u64,
+    pub lease_ms: u64,
+}
+
+pub(super) const RANGES: &[(&str, f64, f64)] = &[
+    ("monitor.tiles", 1.0, 8.0),
+    ("monitor.same_state", 0.0, 1.0),
+    ("monitor.attempts", 1.0, 10_000.0),
+    ("indicator.confident", 0.0, 1.0),
+    ("indicator.plausible", 0.01, 1.0),
+    ("indicator.pixel_change", 1.0, 254.0),
+    ("trajectory.min_travel", 0.0, 1.0),
+    ("trajectory.min_period_ms", 200.0, 5000.0),
+    ("gesture.candidates", 1.0, 100.0),
+    ("gesture.lambda", 0.0, 1000.0),
+    ("gesture.t_traj", 0.0, 2.0),
+    ("gesture.distinct", 0.0, 0.5),
+    ("gesture.piece_lift", 0.0, 1.0),
+    ("gesture.hold_ms", 0.0, 5000.0),
+    ("gesture.duration_ms", 50.0, 5000.0),
+    ("gesture.rest_ms", 0.0, 5000.0),
+    ("session.watch_interval_ms", 20.0, 60_000.0),
+    ("session.burst_interval_ms", 20.0, 60_000.0),
+    ("session.min_observe_ms", 0.0, 30_000.0),
+    ("session.max_observe_ms", 500.0, 30_000.0),
+    ("session.settle_ms", 0.0, 10_000.0),
+    ("session.min_change", 0.0001, 1.0),
+    ("session.confirm_ms", 0.0, 30_000.0),
+    ("session.max_tries", 1.0, 100.0),
+    ("session.max_pause_ms", 1000.0, 600_000.0),
+    ("session.backoff", 0.0, 1000.0),
+    ("device.timeout_ms", 100.0, 120_000.0),
+    ("device.lost_after_ms", 0.0, 3_600_000.0),
+    ("device.lease_ms", 2000.0, 15_000.0),
+];

@@ -1,0 +1,157 @@
+//! A screenshot, scaled once to the working size that every later stage shares.
+
+mod geometry;
+
+pub use geometry::*;
+
+use crate::error::{Error, Result};
+use fast_image_resize::{
+    FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
+    images::{Image, ImageRef},
+};
+use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbImage};
+use std::io::Cursor;
+
+/// A fixed area, so that a working pixel is the same share of any screen.
+const WORKING_AREA: f32 = 288.0 * 512.0;
+const MIN_SIDE: u32 = 32;
+const MAX_ASPECT: u32 = 8;
+
+/// One screenshot.
+#[derive(Clone)]
+pub struct Frame {
+    pub(crate) size: Size,
+    pub(crate) picture: RgbImage,
+    pub(crate) t_ms: Option<u64>,
+    pub(crate) widgets: Vec<Rect>,
+}
+
+impl Frame {
+    /// Reads a PNG, JPEG, WebP or BMP file's bytes.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let image = decode(bytes).map_err(|cause| {
+            let cause = cause.to_string();
+            Error::Input(format!("not a whole PNG, JPEG, WebP or BMP image ({})", cause.trim()))
+        })?;
+        Self::from_rgb(image.width(), image.height(), image.as_raw())
+    }
+
+    /// Takes rows of red, green and blue bytes, top to bottom, with no padding.
+    pub fn from_rgb(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
+        Self::scaled(Size::new(width, height), pixels, PixelType::U8x3)
+    }
+
+    /// As [`Frame::from_rgb`], with a fourth byte in each pixel that is ignored.
+    pub fn from_rgba(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
+        Self::scaled(Size::new(width, height), pixels, PixelType::U8x4)
+    }
+
+    /// Says when the capture began, in milliseconds from any fixed moment.
+    #[must_use]
+    pub fn at(mut self, t_ms: u64) -> Self {
+        self.t_ms = Some(t_ms);
+        self
+    }
+
+    /// Adds the boxes `[x0, y0, x1, y1]` of the widgets that the host fuzzer found.
+    #[must_use]
+    pub fn with_widgets(mut self, boxes: &[[f32; 4]]) -> Self {
+        let scale = self.scale();
+        let working = |x, y| Point::new(x, y).component_div(&scale);
+        self.widgets = boxes
+            .iter()
+            .map(|&[x0, y0, x1, y1]| Rect { min: working(x0, y0), max: working(x1, y1) })
+            .collect();
+        self
+    }
+
+    fn scaled(size: Size, pixels: &[u8], kind: PixelType) -> Result<Self> {
+        let (short, long) = (size.width.min(size.height), size.width.max(size.height));
+        if short < MIN_SIDE || long / short >= MAX_ASPECT {
+            return Err(Error::Input(format!("{size} is too small or too narrow for a screen")));
+        }
+        let wrong_length =
+            || Error::Input(format!("{} bytes are not a {size} picture", pixels.len()));
+        if pixels.len() as u128 != u128::from(short) * u128::from(long) * kind.size() as u128 {
+            return Err(wrong_length());
+        }
+        let source =
+            ImageRef::new(size.width, size.height, pixels, kind).map_err(|_| wrong_length())?;
+        let shrink = (WORKING_AREA / size.extent().product()).sqrt();
+        let [width, height] = (size.extent() * shrink).map(|side| side.round() as u32).into();
+        let mut small = Image::new(width, height, kind);
+        let filter = if shrink < 1.0 { FilterType::Box } else { FilterType::Bilinear };
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
+        Resizer::new()
+            .resize(&source, &mut small, &options.use_alpha(false))
+            .expect("both pictures have one pixel type");
+        let mut picture = RgbImage::new(width, height);
+        for (to, from) in picture.pixels_mut().zip(small.buffer().chunks_exact(kind.size())) {
+            to.0.copy_from_slice(&from[..3]);
+        }
+        Ok(Self { size, picture, t_ms: None, widgets: Vec::new() })
+    }
+
+    pub(crate) fn working_size(&self) -> Size {
+        size_of(&self.picture)
+    }
+
+    /// Frame pixels in a working pixel, along each axis.
+    pub(crate) fn scale(&self) -> Point {
+        self.size.extent().component_div(&self.working_size().extent())
+    }
+
+    /// All zeros: what a capture gives when it cannot see.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.picture.iter().all(|&value| value == 0)
+    }
+}
+
+fn decode(bytes: &[u8]) -> ImageResult<RgbImage> {
+    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgb8())
+}
+
+pub fn size_of(picture: &RgbImage) -> Size {
+    Size::new(picture.width(), picture.height())
+}
+
+/// The pixel under `point`, or the nearest one on the border.
+pub fn colour_at(picture: &RgbImage, point: Point) -> [u8; 3] {
+    let x = (point.x as u32).min(picture.width() - 1);
+    picture.get_pixel(x, (point.y as u32).min(picture.height() - 1)).0
+}
+
+/// The largest difference in any channel.
+pub fn colour_gap(a: [u8; 3], b: [u8; 3]) -> u8 {
+    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_screen_scales_to_the_same_area_and_keeps_its_colours() {
+        for (width, height) in [(720, 1280), (1080, 2400), (1280, 720), (180, 320)] {
+            let pixels = [10, 200, 30, 0].repeat(width as usize * height as usize);
+            let frame = Frame::from_rgba(width, height, &pixels).unwrap();
+            let area = frame.working_size().extent().product();
+            assert!((area / WORKING_AREA - 1.0).abs() < 0.01);
+            assert!(frame.picture.pixels().all(|pixel| pixel.0 == [10, 200, 30]));
+        }
+    }
+
+    #[test]
+    fn what_is_no_screen_is_refused() {
+        assert!(Frame::from_rgb(0, 0, &[]).is_err());
+        assert!(Frame::from_rgb(100, 100, &[0; 30]).is_err());
+        assert!(Frame::from_rgb(u32::MAX, u32::MAX, &[0; 30]).is_err());
+        assert!(Frame::from_rgb(32, 3200, &[0; 32 * 3200 * 3]).is_err());
+        assert!(Frame::decode(b"\x89PNG\r\n\x1a\n").is_err());
+    }
+}

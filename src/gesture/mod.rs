@@ -1,0 +1,76 @@
+//! From trajectories to ranked gestures.
+
+mod direct;
+mod proposals;
+mod ranking;
+mod widget;
+
+pub use proposals::propose_widgets;
+pub use ranking::Ranker;
+
+use crate::frame::{Point, along_path};
+use serde::Serialize;
+
+/// Whether the finger moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum GestureKind {
+    /// Down at the first point, along the others, up at the last.
+    Swipe,
+    /// Down and up at one point.
+    Tap,
+}
+
+impl std::fmt::Display for GestureKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(if *self == Self::Tap { "tap" } else { "swipe" })
+    }
+}
+
+/// One stroke of one finger.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Gesture {
+    /// A swipe or a tap.
+    pub kind: GestureKind,
+    /// The polyline that the finger follows, in pixels of the frames given.
+    pub points: Vec<[u32; 2]>,
+    /// Time spent at the first point.
+    pub hold_ms: u32,
+    /// Time spent moving.
+    pub duration_ms: u32,
+    /// Time spent at the last point.
+    pub rest_ms: u32,
+    /// From 0 to 1. It orders gestures, and is not a probability.
+    pub score: f32,
+    /// How it was derived, such as `direct` or `widget`.
+    pub source: &'static str,
+}
+
+impl std::fmt::Display for Gesture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let points: Vec<_> = self.points.iter().map(|[x, y]| format!("({x}, {y})")).collect();
+        write!(f, "{} {}", self.kind, points.join(" -> "))
+    }
+}
+
+impl Gesture {
+    pub(crate) fn path(&self) -> Vec<Point> {
+        self.points.iter().map(|&[x, y]| Point::new(x as f32, y as f32)).collect()
+    }
+
+    /// Whether a game would hardly tell the two apart. `tolerance` is in frame pixels.
+    pub(crate) fn is_near(&self, other: &Self, tolerance: f32) -> bool {
+        let (a, b) = (self.path(), other.path());
+        let is_close = |&share: &f32| (along_path(&a, share) - along_path(&b, share)).norm() <= tolerance;
+        self.kind == other.kind && [0.0, 0.5, 1.0].iter().all(is_close)
+    }
+}
+
+/// A gesture before ranking, in working pixels.
+struct Candidate {
+    path: Vec<Point>,
+    weight: f32,
+    source: &'static str,
+}

@@ -1,0 +1,94 @@
+//! The pointer detector: one pass gives class, box, tip and heading. See `models/README.md`.
+
+use super::{Kind, Sighting};
+use crate::{
+    frame::{Point, Rect, direction},
+    runtime::Runtime,
+};
+use image::RgbImage;
+use ort::{session::Session, value::Tensor};
+use std::sync::Mutex;
+
+const MODEL: &[u8] = include_bytes!("../../models/detector.onnx");
+const CLASSES: [Kind; 3] = [Kind::Hand, Kind::Arrow, Kind::Tool];
+const STRIDE: usize = 8;
+const BOX_UNIT: f32 = 32.0;
+const MAX_SIGHTINGS: usize = 12;
+
+pub struct Detector(Mutex<Session>);
+
+impl Detector {
+    pub fn load(runtime: &Runtime) -> ort::Result<Self> {
+        Ok(Self(Mutex::new(runtime.session()?.commit_from_memory(MODEL)?)))
+    }
+
+    /// Best first.
+    pub fn detect(&self, picture: &RgbImage, min_score: f32) -> ort::Result<Vec<Sighting>> {
+        let [width, height] =
+            [picture.width(), picture.height()].map(|side| side.next_multiple_of(32) as usize);
+        let mut planes = vec![0.0f32; 3 * width * height];
+        for (channel, plane) in planes.chunks_exact_mut(width * height).enumerate() {
+            let rows = picture.chunks_exact(picture.width() as usize * 3);
+            for (to, from) in plane.chunks_exact_mut(width).zip(rows) {
+                for (value, pixel) in to.iter_mut().zip(from.chunks_exact(3)) {
+                    *value = f32::from(pixel[channel]) * (1.0 / 255.0);
+                }
+            }
+        }
+        let input = Tensor::from_array(([1, 3, height, width], planes))?;
+        let mut session = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let outputs = session.run(ort::inputs![input])?;
+        let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
+        Ok(Grid { values, columns: width / STRIDE, rows: height / STRIDE }.peaks(min_score))
+    }
+}
+
+/// Planes of class logits, then tip offset (2), box edges from the tip (4) and heading (2).
+struct Grid<'a> {
+    values: &'a [f32],
+    columns: usize,
+    rows: usize,
+}
+
+impl Grid<'_> {
+    fn at(&self, plane: usize, x: usize, y: usize) -> f32 {
+        self.values[(plane * self.rows + y) * self.columns + x]
+    }
+
+    fn peaks(&self, min_score: f32) -> Vec<Sighting> {
+        let min_logit = (min_score / (1.0 - min_score)).ln();
+        let mut all = Vec::new();
+        for (class, &kind) in CLASSES.iter().enumerate() {
+            for (y, x) in (0..self.rows).flat_map(|y| (0..self.columns).map(move |x| (y, x))) {
+                if self.at(class, x, y) >= min_logit {
+                    all.push(self.sighting(kind, self.at(class, x, y), x, y));
+                }
+            }
+        }
+        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut kept: Vec<Sighting> = Vec::new();
+        for sighting in all {
+            let is_apart = |better: &Sighting| (better.tip - sighting.tip).norm() > 12.0;
+            if kept.len() < MAX_SIGHTINGS && kept.iter().all(is_apart) {
+                kept.push(sighting);
+            }
+        }
+        kept
+    }
+
+    fn sighting(&self, kind: Kind, logit: f32, x: usize, y: usize) -> Sighting {
+        let pair = |index: usize| {
+            let plane = CLASSES.len() + 2 * index;
+            Point::new(self.at(plane, x, y), self.at(plane + 1, x, y))
+        };
+        let tip = (Point::new(x as f32 + 0.5, y as f32 + 0.5) + pair(0)) * STRIDE as f32;
+        let edge = |index| (pair(index) * BOX_UNIT).sup(&Point::repeat(2.0));
+        Sighting {
+            kind,
+            score: 1.0 / (1.0 + (-logit).exp()),
+            tip,
+            bounds: Rect { min: tip - edge(1), max: tip + edge(2) },
+            heading: direction(pair(3)),
+        }
+    }
+}

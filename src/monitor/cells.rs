@@ -1,0 +1,58 @@
+//! A screen as a coarse grid of mean colours: finer than states, and blind to noise.
+
+use crate::frame::{Rect, Size, colour_gap};
+use image::RgbImage;
+
+const SIDE: u32 = 8;
+const COLOUR_CHANGE: u8 = 14;
+
+#[derive(Clone)]
+pub struct Cells {
+    grid: Size,
+    /// `None` under a pointer.
+    colours: Vec<Option<[u8; 3]>>,
+}
+
+impl Cells {
+    pub fn of(picture: &RgbImage) -> Self {
+        let grid = Size::new(picture.width() / SIDE, picture.height() / SIDE);
+        let mut sums = vec![[0u32; 3]; (grid.width * grid.height) as usize];
+        let bands = picture.chunks_exact((picture.width() * SIDE * 3) as usize);
+        for (band, sums) in bands.zip(sums.chunks_exact_mut(grid.width as usize)) {
+            for row in band.chunks_exact(picture.width() as usize * 3) {
+                for (part, sum) in row.chunks_exact(SIDE as usize * 3).zip(&mut *sums) {
+                    for pixel in part.chunks_exact(3) {
+                        (0..3).for_each(|channel| sum[channel] += u32::from(pixel[channel]));
+                    }
+                }
+            }
+        }
+        let mean = |sum: &[u32; 3]| Some(sum.map(|channel| (channel / (SIDE * SIDE)) as u8));
+        Self { grid, colours: sums.iter().map(mean).collect() }
+    }
+
+    pub fn hide(&mut self, pointer: &Rect) {
+        let in_cells = Rect { min: pointer.min / SIDE as f32, max: pointer.max / SIDE as f32 };
+        for (x, y) in in_cells.pixels(self.grid) {
+            self.colours[(y * self.grid.width + x) as usize] = None;
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.colours.len()
+    }
+
+    /// `None` where either screen hides the cell.
+    pub fn differs(&self, other: &Self, cell: usize) -> Option<bool> {
+        Some(colour_gap(self.colours[cell]?, (*other.colours.get(cell)?)?) > COLOUR_CHANGE)
+    }
+
+    /// The share of the screen that differs.
+    pub fn change(&self, other: &Self) -> f32 {
+        if self.grid != other.grid {
+            return 1.0;
+        }
+        let changed = (0..self.count()).filter(|&cell| self.differs(other, cell) == Some(true));
+        changed.count() as f32 / self.count() as f32
+    }
+}

@@ -1,0 +1,93 @@
+//! Known states, and the rule that declares a tarpit.
+
+mod cells;
+mod histogram;
+
+pub use cells::Cells;
+pub use histogram::Signature;
+
+use crate::config;
+use std::collections::VecDeque;
+
+/// The states seen longest ago are forgotten past this, which bounds memory and look-up time.
+const MAX_KNOWN: usize = 1000;
+
+pub type StateId = u32;
+
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub state: StateId,
+    pub is_new: bool,
+}
+
+pub struct Monitor {
+    config: config::Monitor,
+    /// The latest first, since a screen most often repeats the one before.
+    known: VecDeque<(StateId, Signature)>,
+    found: StateId,
+    attempts_without_news: u32,
+}
+
+impl Monitor {
+    pub fn new(config: &config::Monitor) -> Self {
+        Self { config: config.clone(), known: VecDeque::new(), found: 0, attempts_without_news: 0 }
+    }
+
+    pub fn visit(&mut self, screen: &Signature) -> Visit {
+        let threshold = self.config.same_state;
+        let position = self.known.iter().position(|(_, known)| known.matches(screen, threshold));
+        let entry = position.and_then(|index| self.known.remove(index));
+        let is_new = entry.is_none();
+        let entry = entry.unwrap_or_else(|| (self.found, screen.clone()));
+        let state = entry.0;
+        self.known.push_front(entry);
+        self.known.truncate(MAX_KNOWN);
+        self.found += StateId::from(is_new);
+        self.attempts_without_news =
+            if is_new { 0 } else { self.attempts_without_news.saturating_add(1) };
+        Visit { state, is_new }
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.attempts_without_news >= self.config.attempts
+    }
+
+    /// The fuzzer has control again, and gets its full number of attempts.
+    pub fn restart_count(&mut self) {
+        self.attempts_without_news = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Config;
+    use image::{Rgb, RgbImage};
+
+    fn screen(shade: u8) -> Signature {
+        Signature::of(&RgbImage::from_pixel(32, 32, Rgb([shade * 32; 3])), 4)
+    }
+
+    fn stuck_after(shades: impl IntoIterator<Item = u8>) -> Option<usize> {
+        let mut monitor = Monitor::new(&Config::default().monitor);
+        shades.into_iter().position(|shade| {
+            monitor.visit(&screen(shade));
+            monitor.is_stuck()
+        })
+    }
+
+    #[test]
+    fn a_tarpit_is_ten_attempts_with_no_new_state() {
+        assert_eq!(stuck_after([0; 20]), Some(10));
+    }
+
+    #[test]
+    fn cycling_among_known_states_is_a_tarpit() {
+        assert_eq!(stuck_after([0, 1, 2].repeat(9)), Some(12));
+    }
+
+    #[test]
+    fn a_new_state_restarts_the_count() {
+        assert_eq!(stuck_after((0..8).flat_map(|shade| [shade; 10])), None);
+    }
+}
