@@ -1,1 +1,3 @@
-fn main(){slidescout::dev()}
+fn main() -> std::process::ExitCode {
+    slidescout::main()
+}

@@ -40,19 +40,19 @@ class Anatomy:
 
 def anatomy(rng: Rng) -> Anatomy:
     u = rng.uniform
-    radius, x, top = u(6.5, 13.5), 72.0, 24.0
-    knuckle_y = top + (u(26, 62) if rng.random() < 0.85 else u(16, 30))
+    radius, x, top = u(5.8, 13.5), 72.0, 24.0
+    knuckle_y = top + (u(28, 70) if rng.random() < 0.88 else u(18, 30))
     tip_radius = radius * u(0.68, 1.18)
     lean = rng.normal(0, 4)
     index = capsule((x + lean, top), (x, knuckle_y + 12), tip_radius, radius)
     tip = (x + lean, top - tip_radius * 0.45)
-    if rng.random() < 0.03:
+    if rng.random() < 0.01:
         finger = capsule((x + lean, top), (x, top + u(55, 90)), radius * 1.3, radius * 1.7)
         return Anatomy([], finger, None, tip, radius * 1.3, knuckle_y + 30, 110)
 
     fingers, right, drop, slope = [], x + radius * u(0.6, 1.0), u(-10, 6), u(0, 10)
     for n in range(rng.choice([2, 3, 3, 3])):
-        r = radius * u(0.72, 1.0)
+        r = max(radius * u(0.72, 1.0), u(5, 8))
         y = knuckle_y + drop + slope * n + u(-1, 1)
         fingers.insert(0, capsule((right + r * 0.85, y), (right + r * 0.6, y + 24), r, r))
         right += r * u(1.45, 1.9)
@@ -85,13 +85,13 @@ def anatomy(rng: Rng) -> Anatomy:
 
 def skin(rng: Rng) -> Array:
     choice = rng.random()
-    if choice < 0.45:
+    if choice < 0.47:
         return 255 - rng.uniform(0, 22) - rng.uniform(0, 8, 3)
-    if choice < 0.78:
+    if choice < 0.83:
         tone = np.array([255, rng.uniform(185, 228), 0])
         tone[2] = tone[1] - rng.uniform(12, 55)
-        return tone * (1 if rng.random() < 0.8 else rng.uniform(0.5, 1))
-    if choice < 0.87:
+        return tone * (1 if rng.random() < 0.88 else rng.uniform(0.55, 1))
+    if choice < 0.93:
         return np.array([255, rng.uniform(185, 225), rng.uniform(30, 110)])
     return colour(rng)
 
@@ -118,7 +118,7 @@ def ink(rng: Rng, base: Array) -> Array:
         return rng.uniform(0, 45, 3)
     if choice < 0.75:
         return base * rng.uniform(0.3, 0.8) * np.array([1, 0.85, 0.75])
-    return colour(rng) if choice < 0.92 else np.full(3, 255.0)
+    return colour(rng) if choice < 0.88 else np.full(3, 255.0)
 
 
 def drawn_hand(rng: Rng) -> Sprite:
@@ -133,7 +133,7 @@ def drawn_hand(rng: Rng) -> Sprite:
         paint(canvas, halo, colour(rng) if rng.random() < 0.5 else np.full(3, 255.0))
     if width:
         paint(canvas, grow(whole, width), line)
-    if width > 2.5 and rng.random() < 0.1:
+    if width > 2.5 and rng.random() < 0.08:
         canvas[flesh > 0] *= rng.uniform(0, 0.3)
     else:
         paint(canvas, flesh, shaded(rng, flesh, base))
@@ -150,7 +150,7 @@ def drawn_hand(rng: Rng) -> Sprite:
         for n in range(3):
             a = (78 + n * 10, body.knuckle_y + 24 + n)
             paint(canvas, capsule(a, (a[0] + 2 - n, a[1] + 17), 1.3, 1.1) & flesh, crease)
-    if rng.random() < 0.22:
+    if rng.random() < 0.22 or not body.fingers:
         r = body.finger_radius * 0.55
         nail = colour(rng) if rng.random() < 0.2 else np.minimum(base * 1.08 + 12, 255)
         paint(canvas, capsule((x, y + r * 0.7), (x, y + r * 1.8), r, r), nail)

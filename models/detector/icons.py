@@ -14,6 +14,7 @@ from PIL import Image
 from hands import ink, shaded, skin
 from sprite import HAND, Array, Rng, Sprite, grow, paint, trimmed
 
+CLUTTER_SIDE = 160
 EMOJI_HANDS = ["backhand-index-pointing-up", "index-pointing-up"]
 COLOUR_SETS = ["noto", "noto-v1", "twemoji", "fluent-emoji", "fluent-emoji-flat", "emojione"]
 ONE_COLOUR_HANDS = {
@@ -26,6 +27,7 @@ ONE_COLOUR_HANDS = {
 NOT_CLUTTER = re.compile(
     "hand|finger|point|arrow|cursor|click|touch|gesture|swipe|pen|crayon|brush|thumb|horns"
     "|-light|-dark|-medium|skin-tone|flag|family|couple|kiss|download|upload"
+    "|^man-|^woman-|^men-|^women-"
 )
 
 
@@ -51,10 +53,10 @@ class IconSet:
 
 def clutter(folder: Path, rng: Rng) -> list[Array]:
     pictures = []
-    for name, count in [*((name, 420) for name in COLOUR_SETS), ("game-icons", 400), ("mdi", 200)]:
+    for name, count in [*((name, 650) for name in COLOUR_SETS), ("game-icons", 700), ("mdi", 200)]:
         icons = IconSet(folder, name)
         names = [icon for icon in icons.data["icons"] if not NOT_CLUTTER.search(icon)]
-        pictures += [icons.render(icon, 96) for icon in rng.choice(names, count, replace=False)]
+        pictures += [icons.render(icon, CLUTTER_SIDE) for icon in rng.choice(names, count, replace=False)]
     return pictures
 
 

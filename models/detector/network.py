@@ -42,13 +42,19 @@ class Detector(nn.Module):
         return self.head(self.back_to_8(fine + functional.interpolate(middle, scale_factor=2)))
 
 
+def worst_false_alarm(output: Tensor, heat: Tensor) -> Tensor:
+    """For each crop, the highest score given away from every tip."""
+    is_far = heat.amax(1, keepdim=True) < 0.01
+    return (output[:, : len(CLASSES)].sigmoid() * is_far).amax((1, 2, 3))
+
+
 def loss(output: Tensor, heat: Tensor, geometry: Tensor, counted: Tensor) -> tuple[Tensor, Tensor]:
     """Focal loss on the heat maps, and L1 on the geometry near each tip."""
     logits, guess = output[:, : len(CLASSES)], output[:, len(CLASSES) :]
     chance, is_tip = logits.sigmoid(), heat == 1
     found = -functional.logsigmoid(logits) * (1 - chance) ** 2
     spurious = -functional.logsigmoid(-logits) * chance**2 * (1 - heat) ** 4
-    focal = torch.where(is_tip, found, spurious).sum() / is_tip.sum().clamp(min=1)
+    focal = torch.where(is_tip, found, 1.5 * spurious).sum() / is_tip.sum().clamp(min=1)
     weights = torch.tensor([1, 1, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4]).view(1, -1, 1, 1)
     error = ((guess - geometry).abs() * weights).sum(1)
     return focal, (error * counted).sum() / counted.sum().clamp(min=1)

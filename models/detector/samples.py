@@ -13,7 +13,8 @@ from hands import drawn_hand, restyled
 from scenes import SIDE, blob, pale_or_any, rgb, scene, sized_icon
 from sprite import ARROW, CLASSES, Array, Rng, Sprite, blend
 
-CROP, STRIDE = 128, 8
+# Smaller crops are mostly border, and the network then misjudges whole screens.
+CROP, STRIDE = 192, 8
 CELLS = CROP // STRIDE
 # Per cell: tip offset (2), box edges from the tip (4), pointing direction (2).
 GEOMETRY = 8
@@ -36,7 +37,7 @@ def make_bank(icon_folder: Path, font_folder: Path, rng: Rng) -> Bank:
     sprites += [icons.icon_hand(rng, icon) for icon in hand_icons for _ in range(110)]
     for draw, count in ((pointers.arrow, 700), (pointers.cursor, 200), (pointers.pencil, 250)):
         sprites += [draw(rng) for _ in range(count)]
-    scenes = [scene(rng, clutter, fonts) for _ in range(3000)]
+    scenes = [scene(rng, clutter, fonts) for _ in range(5000)]
     return Bank([restyled(rng, sprite) for sprite in sprites], scenes, clutter)
 
 
@@ -48,7 +49,7 @@ def cached_bank(file: Path, icon_folder: Path, font_folder: Path, rng: Rng) -> B
 
 
 def background(rng: Rng, bank: Bank) -> Array:
-    side = int(CROP * np.exp(rng.uniform(-0.25, 0.5)))
+    side = int(CROP * np.exp(rng.uniform(-0.25, 0.4)))
     x, y = rng.integers(0, SIDE - side, 2)
     crop = bank.scenes[rng.integers(len(bank.scenes))][y : y + side, x : x + side]
     crop = cv2.resize(crop, (CROP, CROP))
@@ -78,8 +79,8 @@ def decorate(rng: Rng, picture: Array, tip: Array, size: float, bank: Bank) -> N
 
 def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tuple[Array, Array]:
     """Draws the sprite around `at`; returns its tip, and its box edges and direction."""
-    size = float(np.clip(np.exp(rng.normal(np.log(52), 0.42)), 22, 170))
-    upright = sprite.kind != ARROW and rng.random() < 0.65
+    size = float(np.clip(np.exp(rng.normal(np.log(58), 0.45)), 24, 190))
+    upright = sprite.kind != ARROW and rng.random() < 0.58
     angle = rng.normal(-0.4, 0.55) if upright else rng.uniform(-np.pi, np.pi)
     if rng.random() < 0.15:
         angle = round(angle / (np.pi / 2)) * np.pi / 2
@@ -94,7 +95,7 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
     matrix = np.column_stack([linear, tip - 0.5 - linear @ origin])
     layer = cv2.warpAffine(pixels, matrix, (CROP, CROP))
 
-    opacity = 1.0 if rng.random() < 0.7 else rng.uniform(0.35, 1)
+    opacity = 1.0 if rng.random() < 0.7 else rng.uniform(0.4, 1)
     decorate(rng, picture, tip, size, bank)
     if rng.random() < 0.35:
         shadow, blur = np.zeros_like(layer), int(rng.choice([1, 3, 7]))
@@ -109,16 +110,15 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
     return tip, np.concatenate([edges, turn @ (0, -1)])
 
 
-def sample(rng: Rng, bank: Bank) -> tuple[Array, Array, Array, Array]:
-    """A crop, its class heat maps, its geometry, and the cells whose geometry counts."""
-    picture = background(rng, bank)
+def sample(rng: Rng, bank: Bank, picture: Array) -> tuple[Array, Array, Array, Array]:
+    """A background with pointers on it, its class heat maps, its geometry, and the cells whose geometry counts."""
     heat = np.zeros((len(CLASSES), CELLS, CELLS), "f4")
     geometry, counted = np.zeros((GEOMETRY, CELLS, CELLS), "f4"), np.zeros((CELLS, CELLS), "f4")
     rows, columns = np.mgrid[:CELLS, :CELLS] + 0.5
     covered = np.zeros((CROP, CROP), bool)
-    for _ in range(rng.choice([0, 1, 2, 3], p=[0.06, 0.24, 0.35, 0.35])):
+    for _ in range(rng.integers(1, 7)):
         sprite, trial = bank.sprites[rng.integers(len(bank.sprites))], picture.copy()
-        tip, shape = place(rng, trial, sprite, rng.uniform(16, CROP - 16, 2), bank)
+        tip, shape = place(rng, trial, sprite, rng.uniform(20, CROP - 20, 2), bank)
         x, y = tip.astype(int)
         left, top, right, bottom = (shape[:4] * BOX_UNIT).astype(int)
         box = np.s_[max(y - top, 0) : y + bottom + 1, max(x - left, 0) : x + right + 1]

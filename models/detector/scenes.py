@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hands import capsule, ink, shaded, skin
+from icons import CLUTTER_SIDE
 from sprite import Array, Rng, blend, colour, grow, paint
 
 SIDE = 320
@@ -38,18 +39,19 @@ def backdrop(rng: Rng) -> Array:
 
 def sized_icon(rng: Rng, icon: Array, size: int, turn: bool = False) -> Array:
     if turn:
-        matrix = cv2.getRotationMatrix2D((48, 48), rng.uniform(0, 360), 0.85)
-        icon = cv2.warpAffine(icon, matrix, (96, 96))
+        matrix = cv2.getRotationMatrix2D((CLUTTER_SIDE / 2,) * 2, rng.uniform(0, 360), 0.85)
+        icon = cv2.warpAffine(icon, matrix, icon.shape[:2])
     if rng.random() < 0.25:
         icon = icon[..., [*rng.permutation(3), 3]]
+    method = cv2.INTER_AREA if size < CLUTTER_SIDE else cv2.INTER_LINEAR
+    icon = cv2.resize(icon, (size, size), interpolation=method)
     if rng.random() < 0.25:
-        icon = np.pad(icon, ((5, 5), (5, 5), (0, 0)))
+        icon = np.pad(icon, ((3, 3), (3, 3), (0, 0)))
         canvas, alpha = np.zeros(icon.shape, "f4"), np.ascontiguousarray(icon[..., 3])
-        paint(canvas, grow(alpha, rng.uniform(1, 4)), ink(rng, colour(rng)))
+        paint(canvas, grow(alpha, rng.uniform(1, 3)), ink(rng, colour(rng)))
         paint(canvas, alpha, icon[..., :3].astype("f4"))
         icon = canvas.astype("u1")
-    method = cv2.INTER_AREA if size < 96 else cv2.INTER_LINEAR
-    return cv2.resize(icon, (size, size), interpolation=method)
+    return icon
 
 
 def blob(rng: Rng) -> Array:
@@ -62,11 +64,11 @@ def blob(rng: Rng) -> Array:
     canvas, base = np.zeros((*mask.shape, 4), "f4"), skin(rng)
     paint(canvas, grow(mask, rng.uniform(0, 6)), ink(rng, base))
     paint(canvas, mask, shaded(rng, mask, base))
-    return cv2.resize(np.clip(canvas, 0, 255).astype("u1"), (96, 96), interpolation=cv2.INTER_AREA)
+    return cv2.resize(np.clip(canvas, 0, 255).astype("u1"), (CLUTTER_SIDE, CLUTTER_SIDE))
 
 
 def shapes(rng: Rng, draw: ImageDraw.ImageDraw) -> None:
-    for _ in range(rng.integers(0, 14)):
+    for _ in range(rng.choice([0, 4, 10, 20, 35])):
         x, y = rng.uniform(-40, SIDE, 2) * 2
         w, h = np.exp(rng.uniform(2.6, 6, 2))
         fill, line, width = rgb(pale_or_any(rng)), rgb(colour(rng)), int(rng.integers(0, 8))
@@ -76,12 +78,23 @@ def shapes(rng: Rng, draw: ImageDraw.ImageDraw) -> None:
             draw.rounded_rectangle((x, y, x + w, y + h), radius, fill, line, width)
         elif kind < 0.65:
             draw.ellipse((x, y, x + w, y + w), fill if rng.random() < 0.6 else None, line, width)
+        elif kind < 0.72:
+            spikes = int(rng.integers(4, 14)) * 2
+            reach = np.where(np.arange(spikes) % 2, rng.uniform(0.35, 0.8), 1) * min(w, 140)
+            star = reach * np.exp(2j * np.pi * (np.arange(spikes) / spikes + rng.random()))
+            draw.polygon([(x + p.real, y + p.imag) for p in star], fill, line, width // 2)
         elif kind < 0.8:
             corners = rng.normal(0, w / 2, (rng.integers(4, 7), 2)) + (x, y)
             draw.polygon([tuple(p) for p in corners], fill, line, width)
         else:
             path = np.cumsum(rng.normal(0, 70, (rng.integers(2, 6), 2)), 0) + (x, y)
-            draw.line([tuple(p) for p in path], fill, int(rng.integers(2, 22)), "curve")
+            if rng.random() < 0.5:  # rules, walls and pipes
+                path = np.column_stack([path[:, 0].repeat(2)[1:], path[:, 1].repeat(2)[:-1]])
+            gap, thickness = rng.normal(0, 40, 2), int(np.exp(rng.uniform(0.7, 3.2)))
+            for copy in range(rng.choice([1, 1, 3, 6])):
+                corners = [tuple(p) for p in path + gap * copy]
+                draw.line(corners, line, thickness + width, "curve")
+                draw.line(corners, fill, thickness, "curve")
 
 
 def board(rng: Rng, picture: Array, icons: list[Array]) -> None:
@@ -108,12 +121,14 @@ def board(rng: Rng, picture: Array, icons: list[Array]) -> None:
 def text(rng: Rng, picture: Array, fonts: list[Path]) -> Array:
     image = Image.fromarray(picture)
     draw = ImageDraw.Draw(image)
-    for _ in range(rng.integers(0, 7)):
+    for _ in range(rng.choice([0, 2, 4, 7, 16])):
         size = int(np.exp(rng.uniform(2.1, 4.1)))
         font = ImageFont.truetype(fonts[rng.integers(len(fonts))], size)
         alphabet = [string.ascii_uppercase, string.ascii_lowercase, string.digits + "+!?"]
         word = "".join(rng.choice(list(alphabet[rng.integers(3)]), rng.integers(1, 12)))
         fill, edge = pale_or_any(rng), int(rng.integers(0, 2 + size // 14))
+        if rng.random() < 0.25:
+            fill, edge = rng.uniform(0, 50, 3), 0
         place = (rng.uniform(-30, SIDE), rng.uniform(-10, SIDE))
         draw.text(place, word, rgb(fill), font, stroke_width=edge, stroke_fill=rgb(ink(rng, fill)))
     return np.array(image)
@@ -123,15 +138,19 @@ def scene(rng: Rng, icons: list[Array], fonts: list[Path]) -> Array:
     large = Image.fromarray(backdrop(rng)).resize((SIDE * 2, SIDE * 2))
     shapes(rng, ImageDraw.Draw(large))
     picture = np.array(large.reduce(2))
-    for _ in range(rng.choice([0, 0, 2, 6])):
-        icon = sized_icon(rng, icons[rng.integers(len(icons))], int(rng.integers(90, 260)))
-        blend(picture, icon, *rng.integers(-80, SIDE - 40, 2), rng.uniform(0.4, 1.0))
+    for _ in range(rng.choice([0, 2, 6, 14])):
+        icon = sized_icon(rng, icons[rng.integers(len(icons))], int(rng.integers(80, 240)), True)
+        blend(picture, icon, *rng.integers(-80, SIDE - 40, 2), min(rng.uniform(0.4, 2.0), 1))
     if rng.random() < 0.45:
         board(rng, picture, icons)
+    if rng.random() < 0.15:  # crowds, foliage and gravel
+        crumbs = [sized_icon(rng, icons[i], 14) for i in rng.integers(len(icons), size=12)]
+        for _ in range(rng.integers(200, 900)):
+            blend(picture, crumbs[rng.integers(12)], rng.integers(SIDE), rng.integers(40, 200))
     for _ in range(rng.choice([2, 8, 20, 45])):
         size = int(np.exp(rng.uniform(2.6, 4.6)))
         icon = sized_icon(rng, icons[rng.integers(len(icons))], size, rng.random() < 0.4)
         blend(picture, icon, *rng.integers(-30, SIDE, 2))
-    if rng.random() < 0.2:
+    if rng.random() < 0.12:
         picture = cv2.convertScaleAbs(picture, alpha=rng.uniform(0.25, 0.7))
     return text(rng, picture, fonts)

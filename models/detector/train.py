@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import deque
 from pathlib import Path
 
 import cv2
@@ -9,11 +10,13 @@ import numpy as np
 import onnx
 import torch
 
-from network import Detector, loss
-from samples import Bank, cached_bank, sample
-from sprite import Rng
+from network import Detector, loss, worst_false_alarm
+from samples import Bank, background, cached_bank, sample
+from sprite import Array, Rng
 
-BATCH = 32
+BATCH = 12
+# Of each batch, this many backgrounds are ones that fooled the network lately.
+REPEATED = 3
 
 
 def export(model: Detector, file: Path) -> None:
@@ -33,8 +36,8 @@ def export(model: Detector, file: Path) -> None:
     model.train()
 
 
-def batch(rng: Rng, bank: Bank) -> list[torch.Tensor]:
-    columns = zip(*(sample(rng, bank) for _ in range(BATCH)), strict=True)
+def batch(rng: Rng, bank: Bank, backgrounds: list[Array]) -> list[torch.Tensor]:
+    columns = zip(*(sample(rng, bank, picture) for picture in backgrounds), strict=True)
     pictures, *targets = (torch.from_numpy(np.stack(column)) for column in columns)
     return [pictures.permute(0, 3, 1, 2).float() / 255, *targets]
 
@@ -45,16 +48,20 @@ def train(options: argparse.Namespace) -> None:
     bank_rng, rng = np.random.default_rng(options.seed).spawn(2)
     bank = cached_bank(options.work / "bank.pickle", options.icons, options.fonts, bank_rng)
     model = Detector().to(memory_format=torch.channels_last)
-    if options.start_from:
-        model.load_state_dict(torch.load(options.start_from))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, options.rate, total_steps=options.steps, pct_start=0.05, anneal_strategy="linear"
     )
+    hard: deque[Array] = deque()
     started, recent = time.monotonic(), []
     for step in range(1, options.steps + 1):
-        pictures, *targets = batch(rng, bank)
-        focal, geometry = loss(model(pictures), *targets)
+        backgrounds = [hard.popleft() for _ in range(REPEATED)] if len(hard) > 200 else []
+        backgrounds += [background(rng, bank) for _ in range(BATCH - len(backgrounds))]
+        pictures, *targets = batch(rng, bank, backgrounds)
+        output = model(pictures)
+        worst = worst_false_alarm(output.detach(), targets[0]).argsort(descending=True)
+        hard.extend(backgrounds[index] for index in worst[:REPEATED])
+        focal, geometry = loss(output, *targets)
         optimiser.zero_grad()
         (focal + 0.5 * geometry).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
@@ -73,8 +80,7 @@ if __name__ == "__main__":
     parser.add_argument("--icons", type=Path, required=True, help="folder of icon set archives")
     parser.add_argument("--fonts", type=Path, required=True, help="folder of .ttf files")
     parser.add_argument("--work", type=Path, required=True, help="folder for what is made")
-    parser.add_argument("--start-from", type=Path, help="an earlier run's detector.pt")
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=21000)
     parser.add_argument("--rate", type=float, default=4e-3, help="peak learning rate")
     parser.add_argument("--seed", type=int, default=0)
     torch.set_num_threads(1)

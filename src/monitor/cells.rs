@@ -1,6 +1,6 @@
 //! A screen as a coarse grid of mean colours: finer than states, and blind to noise.
 
-use crate::frame::{Rect, Size, colour_gap};
+use crate::frame::{Point, Rect, Size, colour_gap};
 use image::RgbImage;
 
 const SIDE: u32 = 8;
@@ -40,6 +40,17 @@ impl Cells {
 
     pub fn count(&self) -> usize {
         self.colours.len()
+    }
+
+    pub fn centre(&self, cell: usize) -> Point {
+        let (x, y) = (cell as u32 % self.grid.width, cell as u32 / self.grid.width);
+        Point::new(x as f32, y as f32).add_scalar(0.5) * SIDE as f32
+    }
+
+    /// The cell and those within two cells of it.
+    pub fn neighbourhood(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
+        let around = Rect::around(self.centre(cell) / SIDE as f32, 2.0);
+        around.pixels(self.grid).map(|(x, y)| (y * self.grid.width + x) as usize)
     }
 
     /// `None` where either screen hides the cell.

@@ -48,6 +48,11 @@ impl Monitor {
         Visit { state, is_new }
     }
 
+    /// Also the id that the next new state will get.
+    pub fn states_found(&self) -> StateId {
+        self.found
+    }
+
     pub fn is_stuck(&self) -> bool {
         self.attempts_without_news >= self.config.attempts
     }

@@ -27,9 +27,9 @@ pub fn check_name(file: &Path) -> Result<()> {
 }
 
 /// `fallback` is shown where there is no hint.
-pub fn draw(inference: &Inference, fallback: &Frame, file: &Path) -> Result<()> {
+pub fn draw(inference: &Inference, fallback: Option<&Frame>, file: &Path) -> Result<()> {
     let hint = inference.hint.as_ref();
-    let frame = hint.map_or(fallback, |hint| &hint.portrait.observation.seen().frame);
+    let Some(frame) = hint.map(|hint| &hint.portrait.observation.seen().frame).or(fallback) else { return Ok(()) };
     let (width, height) = (frame.picture.width() * ZOOM, frame.picture.height() * ZOOM);
     let mut canvas = Canvas::new(Size::new(width + LEGEND_WIDTH, height), INK);
     canvas.paste(&imageops::resize(&frame.picture, width, height, imageops::CatmullRom));

@@ -23,6 +23,10 @@ impl Cache {
         Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }

@@ -209,7 +209,7 @@ impl<'a> Scene<'a> {
         masks: &[Mask],
     ) -> (Track, Option<Template>) {
         let portrait = Portrait { observation: self.observations[frame].clone(), sighting };
-        let mask = masks.iter().rev().find(|mask| resembles(&mask.portrait, &portrait));
+        let mask = masks.iter().find(|mask| resembles(&mask.portrait, &portrait));
         let (model, pixels) = mask.map_or((&portrait, changed), |m| (&m.portrait, &m.pixels));
         let tip = model.sighting.tip;
         let rule = self.config.active_point;

@@ -1,0 +1,91 @@
+//! The built-in games: a chain of tutorials, then levels that any fuzzer can play.
+
+use crate::frame::{Point, Rect, Size};
+
+pub const SCREEN: Size = Size::new(540, 960);
+pub const LEVELS: usize = 6;
+pub const PLAY_BUTTON: Rect = Rect::new(40.0, 420.0, 500.0, 880.0);
+/// How near to its place a stroke must start and end.
+const TOLERANCE: f32 = 42.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Title {
+    /// Drag fruit into a basket
+    Orchard,
+    /// Swap two neighbours; any touch hides the hint for a while
+    Gems,
+    /// Drop a piece that rides above the finger, so copying the hand fails
+    Blocks,
+}
+
+#[derive(Clone, Copy)]
+pub struct Lesson {
+    pub from: Point,
+    pub to: Point,
+}
+
+const fn lesson(from: [f32; 2], to: [f32; 2]) -> Lesson {
+    Lesson { from: Point::new(from[0], from[1]), to: Point::new(to[0], to[1]) }
+}
+
+impl Title {
+    pub fn lessons(self) -> [Lesson; 2] {
+        match self {
+            Self::Orchard => [lesson([130., 760.], [390., 380.]), lesson([410., 330.], [140., 640.])],
+            Self::Gems => [lesson([180., 480.], [270., 480.]), lesson([360., 390.], [360., 480.])],
+            Self::Blocks => [lesson([150., 800.], [270., 390.]), lesson([390., 800.], [180., 480.])],
+        }
+    }
+
+    /// How far above the finger a dragged piece rides.
+    fn lift(self) -> f32 {
+        if self == Self::Blocks { 100.0 } else { 0.0 }
+    }
+
+    /// How long the screen must be left alone before the hint plays.
+    fn idle_ms(self) -> u64 {
+        if self == Self::Gems { 1500 } else { 0 }
+    }
+}
+
+/// A game in play. It has no clock: each call says what time it is.
+pub struct Game {
+    pub title: Title,
+    /// The lessons, then the levels.
+    pub page: usize,
+    hint_from_ms: u64,
+}
+
+impl Game {
+    pub fn new(title: Title) -> Self {
+        Self { title, page: 0, hint_from_ms: 0 }
+    }
+
+    pub fn pages(&self) -> usize {
+        self.title.lessons().len() + LEVELS
+    }
+
+    pub fn lesson(&self) -> Option<Lesson> {
+        self.title.lessons().get(self.page).copied()
+    }
+
+    /// How long the hint has been playing.
+    pub fn hint_ms(&self, now_ms: u64) -> Option<u64> {
+        now_ms.checked_sub(self.hint_from_ms)
+    }
+
+    /// A whole stroke, from finger down to finger up.
+    pub fn touch(&mut self, start: Point, end: Point, now_ms: u64) {
+        let advances = match self.lesson() {
+            Some(lesson) => {
+                let dropped_at = end - Point::y() * self.title.lift();
+                (start - lesson.from).norm() <= TOLERANCE && (dropped_at - lesson.to).norm() <= TOLERANCE
+            }
+            None => self.page + 1 < self.pages() && (end - start).norm() < 16.0 && PLAY_BUTTON.contains(start),
+        };
+        self.page += usize::from(advances);
+        if advances || self.title.idle_ms() > 0 {
+            self.hint_from_ms = now_ms + self.title.idle_ms();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! As much of a shell as adb clients use. Nothing here reaches this machine's own shell.
+
+use super::phone::{Output, Phone};
+use std::{pin::Pin, sync::Arc};
+
+/// A command or a `( group )`, with what follows it up to the next `;` or `&`.
+struct Statement<'a> {
+    text: &'a str,
+    in_background: bool,
+}
+
+fn statements(script: &str) -> Vec<Statement<'_>> {
+    let (mut found, mut start, mut depth, mut quote, mut before) = (Vec::new(), 0, 0, None, ' ');
+    for (index, letter) in script.char_indices().chain([(script.len(), ';')]) {
+        match (quote, letter) {
+            (Some(open), _) if letter == open => quote = None,
+            (None, '\'' | '"') => quote = Some(letter),
+            (None, '(') => depth += 1,
+            (None, ')') => depth -= 1,
+            (None, ';' | '&' | '\n') if depth == 0 && before != '>' => {
+                found.push(Statement { text: script[start..index].trim(), in_background: letter == '&' });
+                start = index + 1;
+            }
+            _ => {}
+        }
+        before = letter;
+    }
+    if start <= script.len() {
+        found.push(Statement { text: &script[start..], in_background: false });
+    }
+    found.retain(|statement| !statement.text.is_empty());
+    found
+}
+
+/// Gives the last command's exit code.
+pub fn run(phone: Arc<Phone>, script: String, output: Output) -> Pin<Box<dyn Future<Output = u8> + Send>> {
+    Box::pin(async move {
+        let (mut code, mut last_job) = (0, 0);
+        for Statement { text, in_background } in statements(&script) {
+            let text = text.replace("$?", &code.to_string()).replace("$!", &last_job.to_string());
+            let command = command(phone.clone(), text, output.clone());
+            match in_background {
+                true => (code, last_job) = (0, phone.start_job(command)),
+                false => code = command.await,
+            }
+        }
+        code
+    })
+}
+
+fn command(phone: Arc<Phone>, text: String, output: Output) -> impl Future<Output = u8> + Send {
+    let group = text.strip_prefix('(').and_then(|rest| rest.rsplit_once(')'));
+    let mut words = shlex::split(group.map_or(&text, |(_, after)| after));
+    let group = group.map(|(inner, _)| inner.to_string());
+    let has = |redirect: &str| words.iter().flatten().any(|word| word == redirect);
+    // Before the future starts, so that a job in the background does not hold the stream open.
+    let output = output.without(has(">/dev/null"), has("2>/dev/null") || has(">/dev/null") && has("2>&1"));
+    words.iter_mut().for_each(|words| words.retain(|word| !word.contains(['<', '>']) && word != "exec"));
+    async move {
+        match (group, words) {
+            (Some(inner), _) if !inner.contains('(') => run(phone, inner, output).await,
+            (None, Some(words)) => phone.tool(&words, &output).await,
+            _ => output.fail("sh: syntax error", 2),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lease_splits_into_its_statements() {
+        let parts = statements("trap '' HUP; (sleep 8; kill -CONT 9) >/dev/null 2>&1 & echo 'a;b'");
+        let parts: Vec<_> = parts.iter().map(|part| (part.text, part.in_background)).collect();
+        let timer = "(sleep 8; kill -CONT 9) >/dev/null 2>&1";
+        assert_eq!(parts, [("trap '' HUP", false), (timer, true), ("echo 'a;b'", false)]);
+    }
+}

@@ -1,0 +1,48 @@
+use super::{Printer, interruption};
+use crate::{
+    Config,
+    arcade::{Arcade, SERIAL, games::Title},
+    device::{
+        Device,
+        adb::{self, Link, Phone},
+    },
+    error::{Error, Result},
+    fuzzer::random,
+};
+use std::{process::ExitCode, time::Duration};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_enum, default_value_t = Title::Orchard)]
+    game: Title,
+    /// The port on 127.0.0.1; 0 takes any free one
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// Run a Monkey on the phone
+    #[arg(long)]
+    monkey: bool,
+}
+
+pub async fn run(arguments: Arguments, printer: Printer) -> Result<ExitCode> {
+    let interrupted = interruption()?;
+    let arcade = Arcade::start(arguments.game, arguments.port, arguments.monkey).await?;
+    let port = arcade.address.port();
+    let text = format!("Serving {SERIAL} until Ctrl-C. In another terminal:\nexport ANDROID_ADB_SERVER_PORT={port}");
+    printer.print(&serde_json::json!({"port": port, "serial": SERIAL}), &text);
+    interrupted.await;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Random touches on the built-in phone, and on no other, until it goes away.
+pub async fn fuzz(config: &Config) -> Result<ExitCode> {
+    let server = adb::server_address(|name| std::env::var(name).ok())?;
+    // Longer than any pause: a call that was under way when we were stopped must not time out.
+    let deadline = Duration::from_millis(config.session.max_pause_ms) * 10;
+    let mut phone = Phone::connect(Link::open(server, Some(SERIAL), deadline).await?, None).await?;
+    let screen = phone.capture().await?.size;
+    for gesture in random::gestures(screen, 1) {
+        phone.perform(&gesture, screen).await.map_err(Error::from)?;
+        tokio::time::sleep(Duration::from_millis(random::STEP_MS)).await;
+    }
+    Ok(ExitCode::SUCCESS)
+}

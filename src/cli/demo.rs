@@ -1,0 +1,75 @@
+use super::{Printer, out_of_resources, watch};
+use crate::{
+    Config, Models,
+    arcade::{Arcade, Status, games::Title},
+    error::Result,
+    fuzzer::HostFuzzer,
+    record::EVENTS_FILE,
+    report,
+    run::Outcome,
+    text::note,
+};
+use serde::Serialize;
+use std::{ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
+
+const LONGEST: Duration = Duration::from_secs(90);
+const OWN_FOLDER: &str = "slidescout-demo";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where the picture and events.jsonl go [default: slidescout-demo, replaced each time]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The game to play
+    #[arg(long, value_enum, value_name = "GAME", default_value_t = Title::Orchard)]
+    arcade: Title,
+}
+
+#[derive(Serialize)]
+struct Comparison<'a> {
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+    pages_with_sidecar: usize,
+    pages_without_sidecar: usize,
+    picture: Option<String>,
+}
+
+/// One random fuzzer on each of two phones for the same time; only one has the sidecar.
+pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
+    let out = arguments.out.unwrap_or_else(|| {
+        let _ = std::fs::remove_file(PathBuf::from(OWN_FOLDER).join(EVENTS_FILE));
+        OWN_FOLDER.into()
+    });
+    let models = Models::load(config);
+    let helped = Arcade::start(arguments.arcade, 0, false).await?;
+    let alone = Arcade::start(arguments.arcade, 0, false).await?;
+    let fuzzer: Vec<OsString> = vec![std::env::current_exe().map_err(out_of_resources)?.into(), "random-fuzzer".into()];
+    note("one random fuzzer on each of two built-in phones; only the first has the sidecar");
+
+    let control = HostFuzzer::start(&fuzzer[0], &fuzzer[1..], &alone.environment())?;
+    let finished = async {
+        while helped.status().pages_reached < helped.status().pages {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    let run = watch::Arguments { duration: Some(LONGEST), out: Some(out.clone()), fuzzer, ..Default::default() };
+    let outcome = watch::watch(run, Some(&helped), config, Some(models), finished).await;
+    control.finish().await;
+    let outcome = outcome?;
+
+    let file = out.join("hint.png");
+    outcome.example.iter().try_for_each(|inference| report::draw(inference, None, &file))?;
+    let comparison = Comparison {
+        outcome: &outcome,
+        pages_with_sidecar: helped.status().pages_reached,
+        pages_without_sidecar: alone.status().pages_reached,
+        picture: outcome.example.as_ref().map(|_| file.display().to_string()),
+    };
+    let row = |name: &str, Status { pages_reached, pages, .. }| {
+        format!("{name:16} {:#<pages_reached$}{:.<2$} {pages_reached} of {pages} pages", "", "", pages - pages_reached)
+    };
+    let mut lines = vec![row("fuzzer alone", alone.status()), row("with slidescout", helped.status()), watch::summary(&outcome)];
+    lines.extend(comparison.picture.iter().map(|file| format!("The hint and the swipe: {file}")));
+    printer.print(&comparison, &lines.join("\n"));
+    watch::exit_code(outcome)
+}

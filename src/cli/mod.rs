@@ -1,0 +1,117 @@
+//! The command line.
+
+mod arcade;
+mod demo;
+mod infer;
+mod setup;
+mod watch;
+
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    fuzzer::signals,
+    text::note,
+};
+use clap::{Parser, Subcommand, ValueEnum};
+use serde::Serialize;
+use std::{io::Write, path::PathBuf, process::ExitCode};
+
+/// Frees UI fuzzers from the drag tutorials of mobile mini-games.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on standard output, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+    /// A TOML file with the settings to change; configs/default.toml explains them all
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The settings to start from
+    #[arg(long, global = true, value_enum, default_value_t = Preset::Default)]
+    preset: Preset,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game crashed or the fuzzer failed; \
+                          2 bad usage or input; 3 the device or a service could not be used.";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Preset {
+    Default,
+    /// The method as published
+    Paper,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Free a stuck fuzzer on the built-in phone
+    Demo(demo::Arguments),
+    /// Rank gestures for a case, screenshots, a GIF or a video
+    Infer(infer::Arguments),
+    /// Watch a phone beside a fuzzer, and get it past drag tutorials
+    Watch(watch::Arguments),
+    /// Fetch ONNX Runtime and SAM's weights ahead of time
+    Setup(setup::Arguments),
+    /// Serve a built-in game as an adb server with one phone
+    Arcade(arcade::Arguments),
+    /// The demo's fuzzer
+    #[command(hide = true)]
+    RandomFuzzer,
+}
+
+/// Standard output, in the form that was asked for.
+#[derive(Clone, Copy)]
+struct Printer {
+    json: bool,
+}
+
+impl Printer {
+    fn print(self, data: &impl Serialize, text: &str) {
+        let json = || serde_json::to_string(data).expect("results are plain data");
+        // A closed pipe means that the reader has all it wants.
+        let _ = writeln!(std::io::stdout(), "{}", if self.json { json() } else { text.into() });
+    }
+}
+
+/// Runs the `slidescout` command.
+pub fn main() -> ExitCode {
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        note(format!("error: {error}"));
+        ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 3 })
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let preset = match cli.preset {
+        Preset::Default => Config::default(),
+        Preset::Paper => Config::paper(),
+    };
+    let config = match &cli.config {
+        Some(file) => preset.with_file(file)?,
+        None => preset,
+    };
+    let printer = Printer { json: cli.json };
+    match cli.command {
+        Command::Infer(arguments) => infer::run(&arguments, &config, printer),
+        Command::Setup(arguments) => setup::run(&arguments, printer),
+        Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
+        Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
+        Command::Arcade(arguments) => block_on(arcade::run(arguments, printer)),
+        Command::RandomFuzzer => block_on(arcade::fuzz(&config)),
+    }
+}
+
+fn block_on(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+    // The command's own future has this thread, so its computing never stalls the sockets.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    runtime.map_err(out_of_resources)?.block_on(command)
+}
+
+fn interruption() -> Result<impl Future<Output = ()>> {
+    signals::interruption().map_err(out_of_resources)
+}
+
+fn out_of_resources(cause: std::io::Error) -> Error {
+    Error::Service(format!("cannot start: {cause}. Raise this user's limits on files and threads."))
+}

@@ -1,0 +1,112 @@
+use super::{Printer, interruption};
+use crate::{
+    Config, Models,
+    arcade::{Arcade, games::Title},
+    device::adb::{self, Link, Phone},
+    error::{Error, Result},
+    fuzzer::{Fuzzer, HostFuzzer, Pause},
+    record::Journal,
+    run::{Outcome, Sidecar},
+    text::note,
+};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
+
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// The phone to use [default: ANDROID_SERIAL, or the one adb device]
+    #[arg(long, short, conflicts_with = "arcade")]
+    pub serial: Option<String>,
+    /// Use a built-in game on the built-in phone
+    #[arg(long, value_enum, value_name = "GAME")]
+    pub arcade: Option<Title>,
+    /// End after this long, such as 40s or 1h [default: when the fuzzer ends, or at Ctrl-C]
+    #[arg(long, value_parser = duration)]
+    pub duration: Option<Duration>,
+    /// Write events.jsonl to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The game: act only while it is in front, and count only its crashes
+    #[arg(long)]
+    pub package: Option<String>,
+    /// A fuzzer that already runs on this machine
+    #[arg(long, conflicts_with = "fuzzer")]
+    pub pid: Option<u32>,
+    /// What to stop during a tarpit
+    #[arg(long, value_enum, default_value_t)]
+    pub pause: Pause,
+    /// The fuzzer to start, with its arguments
+    #[arg(last = true)]
+    pub fuzzer: Vec<OsString>,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|_| "give a number with its unit, such as 40s, 5m or 1h".into())
+}
+
+pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
+    let arcade = match arguments.arcade {
+        Some(title) => Some(Arcade::start(title, 0, false).await?),
+        None => None,
+    };
+    let outcome = watch(arguments, arcade.as_ref(), config, None, std::future::pending()).await?;
+    printer.print(&outcome, &summary(&outcome));
+    exit_code(outcome)
+}
+
+/// A whole run, on `arcade` or else on the adb server that the environment names.
+pub async fn watch(
+    arguments: Arguments,
+    arcade: Option<&Arcade>,
+    config: &Config,
+    models: Option<Models>,
+    done: impl Future<Output = ()>,
+) -> Result<Outcome> {
+    let attached = arguments.pid.map(HostFuzzer::attach).transpose()?;
+    if matches!(arguments.pause, Pause::Host | Pause::Both) && attached.is_none() && arguments.fuzzer.is_empty() {
+        return Err(Error::Input("--pause has no fuzzer on this machine to stop. Give --pid, or a command after --.".into()));
+    }
+    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let (server, serial) = match arcade {
+        Some(arcade) => (arcade.address, None),
+        None => (adb::server_address(variable)?, arguments.serial.or(variable("ANDROID_SERIAL"))),
+    };
+    let link = Link::open(server, serial.as_deref(), Duration::from_millis(config.device.timeout_ms)).await?;
+    let phone = Phone::connect(link.clone(), arguments.package).await?;
+    let models = models.unwrap_or_else(|| Models::load(config));
+    let journal = Journal::open(arguments.out.as_deref())?;
+
+    let interrupted = interruption()?;
+    let mut environment = arcade.map(Arcade::environment).unwrap_or_default();
+    environment.push(("ANDROID_SERIAL", link.serial.clone()));
+    let started = arguments.fuzzer.split_first().map(|(program, rest)| HostFuzzer::start(program, rest, &environment));
+    let host = match started.transpose() {
+        Ok(started) => started.or(attached),
+        Err(error) => {
+            journal.discard();
+            return Err(error);
+        }
+    };
+    note(format!("watching {}", link.serial));
+    let fuzzer = Fuzzer::new(host, link, arguments.pause, Duration::from_millis(config.device.lease_ms));
+    let time_is_up = tokio::time::sleep(arguments.duration.unwrap_or(Duration::MAX));
+    let stop = async { tokio::select! { () = interrupted => {}, () = time_is_up => {}, () = done => {} } };
+    Ok(Sidecar::new(phone, fuzzer, models, config, journal).run(stop).await)
+}
+
+pub fn summary(outcome: &Outcome) -> String {
+    let counts = &outcome.counts;
+    let models = if outcome.models.is_empty() { "none".into() } else { outcome.models.join(", ") };
+    format!(
+        "states {}, tarpits {}, escaped {}, gestures {}, crashes {}; models run: {models}",
+        counts.states, counts.tarpits, counts.escaped, counts.gestures, counts.crashes
+    )
+}
+
+pub fn exit_code(outcome: Outcome) -> Result<ExitCode> {
+    let failed = outcome.fuzzer_status.filter(|status| !status.success());
+    failed.inspect(|status| note(format!("the fuzzer ended with {status}")));
+    match outcome.failure {
+        Some(error) => Err(error),
+        None => Ok(u8::from(failed.is_some() || outcome.counts.crashes > 0).into()),
+    }
+}

@@ -1,0 +1,109 @@
+//! An Android phone or emulator, through an adb server.
+
+mod link;
+mod listing;
+mod logcat;
+mod screencap;
+mod stroke;
+
+pub use link::{Link, read_message, server_address};
+
+use super::{Device, Fault};
+use crate::{
+    frame::{Frame, Size},
+    gesture::Gesture,
+    record::Event,
+    text::note,
+};
+use std::{collections::HashSet, time::Duration};
+use tokio::sync::mpsc;
+
+pub struct Phone {
+    link: Link,
+    api: u32,
+    touch_size: Option<Size>,
+    /// The game, if the user named it.
+    package: Option<String>,
+    /// Whose crashes count: that package, or else each one seen in front.
+    games: HashSet<String>,
+    crashes: mpsc::Receiver<logcat::Crash>,
+    has_said_bends_are_lost: bool,
+}
+
+impl Phone {
+    pub async fn connect(link: Link, package: Option<String>) -> Result<Self, Fault> {
+        let sdk = link.query("getprop ro.build.version.sdk").await?;
+        let api = sdk.parse().map_err(|_| {
+            let serial = &link.serial;
+            Fault::Unusable(format!("{serial} gave {sdk:?} as its Android version. Wait until it has started."))
+        })?;
+        Ok(Self {
+            api,
+            touch_size: stroke::touch_size(&link.query("wm size").await?),
+            games: package.iter().cloned().collect(),
+            package,
+            crashes: logcat::follow(link.clone()),
+            link,
+            has_said_bends_are_lost: false,
+        })
+    }
+}
+
+/// The packages of the focused windows, one for each display. A system window names none.
+fn focused_packages(dumpsys: &str) -> impl Iterator<Item = &str> {
+    let windows = dumpsys.lines().filter_map(|line| line.trim().strip_prefix("mCurrentFocus="));
+    windows.filter_map(|window| window.split_once('/')?.0.rsplit(' ').next())
+}
+
+impl Device for Phone {
+    async fn capture(&mut self) -> Result<Frame, Fault> {
+        screencap::decode(&self.link.bytes(screencap::COMMAND, Duration::ZERO).await?)
+    }
+
+    async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {
+        let stroke = stroke::plan(gesture, frame, self.touch_size, self.api);
+        if stroke.loses_bends && !std::mem::replace(&mut self.has_said_bends_are_lost, true) {
+            note("Android 9 and older cannot send a bent stroke, so curves go as straight lines");
+        }
+        let result = self.link.script(&stroke.script, Duration::from_millis(stroke.takes_ms.into())).await;
+        // `input` often exits with 0 when it fails, but it prints nothing when it works.
+        let fault = match result {
+            Ok(output) if output.is_empty() => return Ok(()),
+            Ok(output) if output.contains("INJECT_EVENTS") => Fault::Refused(format!(
+                "{} refuses touches from adb (INJECT_EVENTS). In its developer options, turn on \
+                 \"USB debugging (Security settings)\", then restart it.",
+                self.link.serial
+            )),
+            Ok(output) => Fault::Unusable(format!("`input` failed: {}", output.lines().next().unwrap_or(""))),
+            Err(fault) => fault,
+        };
+        if !stroke.release.is_empty() {
+            let _ = self.link.script(&stroke.release, Duration::ZERO).await;
+        }
+        Err(fault)
+    }
+
+    fn stroke_ms(&self, gesture: &Gesture) -> u64 {
+        stroke::plan(gesture, Size::new(1, 1), None, self.api).takes_ms.into()
+    }
+
+    async fn is_game_in_front(&mut self) -> bool {
+        let section = if self.api >= 29 { "displays" } else { "windows" };
+        let dump = self.link.query(&format!("dumpsys window {section}")).await.unwrap_or_default();
+        let in_front: Vec<&str> = focused_packages(&dump).collect();
+        match &self.package {
+            Some(game) => in_front.is_empty() || in_front.contains(&game.as_str()),
+            None => {
+                self.games.extend(in_front.into_iter().map(String::from));
+                true
+            }
+        }
+    }
+
+    fn take_crashes(&mut self) -> Vec<Event> {
+        std::iter::from_fn(|| self.crashes.try_recv().ok())
+            .filter(|crash| crash.process.split(':').next().is_some_and(|app| self.games.contains(app)))
+            .map(|crash| Event::Crash { kind: crash.kind, process: crash.process })
+            .collect()
+    }
+}

@@ -1,0 +1,156 @@
+//! A gesture as `input` commands, for what each Android version can do.
+
+use crate::{
+    frame::{Point, Size, along_path, path_length},
+    gesture::Gesture,
+};
+use std::fmt;
+
+/// Android 10 brought `motionevent`. From 12, `input` no longer starts a Java process per call.
+const MOTION_EVENTS: u32 = 29;
+const QUICK_INPUT: u32 = 31;
+const DRAG_AND_DROP: u32 = 26;
+/// What one call takes, before and from Android 12.
+const SLOW_CALL_MS: u32 = 350;
+const QUICK_CALL_MS: u32 = 20;
+const MOVE_EVERY_MS: u32 = 30;
+const MOST_MOVES: u32 = 40;
+const MOST_SLOW_MOVES: usize = 6;
+const LONG_PRESS_MS: u32 = 500;
+/// Below this, only `input swipe` is quick enough to count as a flick.
+const FLICK_MS: u32 = 200;
+
+/// A place as `input` counts it, which differs from a frame's pixels under a size override.
+#[derive(Clone, Copy)]
+struct TouchPoint(Point);
+
+impl fmt::Display for TouchPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.0} {:.0}", self.0.x, self.0.y)
+    }
+}
+
+pub struct Stroke {
+    pub script: String,
+    /// Lifts a finger that may be down. Empty where no call can leave one down.
+    pub release: String,
+    pub takes_ms: u32,
+    pub loses_bends: bool,
+}
+
+/// The size that touches are counted in, from `wm size`. It is not rotated with the screen.
+pub fn touch_size(wm_size: &str) -> Option<Size> {
+    let size = |label: &str| {
+        let (width, height) = wm_size.lines().find_map(|line| line.trim().strip_prefix(label))?.split_once('x')?;
+        Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
+    };
+    size("Override size:").or_else(|| size("Physical size:"))
+}
+
+pub fn plan(gesture: &Gesture, frame: Size, touch: Option<Size>, api: u32) -> Stroke {
+    let touch = touch.unwrap_or(frame);
+    let is_turned = (touch.width > touch.height) != (frame.width > frame.height);
+    let extent = if is_turned { touch.extent().yx() } else { touch.extent() };
+    let scale = extent.component_div(&frame.extent());
+    let at = |point: Point| TouchPoint(point.component_mul(&scale));
+    let path = gesture.path();
+    let (start, end) = (at(along_path(&path, 0.0)), at(along_path(&path, 1.0)));
+
+    let release = match api {
+        QUICK_INPUT.. => format!("input motionevent CANCEL {start}"),
+        MOTION_EVENTS.. => format!("input motionevent UP {start}"),
+        _ => String::new(),
+    };
+    let Gesture { hold_ms, duration_ms, rest_ms, .. } = *gesture;
+    let is_bent = path.len() > 2;
+    let is_flick = hold_ms + duration_ms + rest_ms < FLICK_MS;
+    let commands = if path.len() == 1 {
+        // `input tap` is up again within one frame, which a game that polls never sees.
+        vec![format!("input swipe {start} {start} {hold_ms}")]
+    } else if api >= QUICK_INPUT && (is_bent || !is_flick) {
+        let count = (duration_ms / MOVE_EVERY_MS).clamp(4, MOST_MOVES);
+        let moves = dense(&path, count).into_iter().map(at).collect::<Vec<_>>();
+        motion_events(start, &moves, gesture, QUICK_CALL_MS)
+    } else if api >= MOTION_EVENTS && is_bent {
+        let count = (path.len() - 1).min(MOST_SLOW_MOVES);
+        let moves: Vec<_> = (1..=count).map(|n| at(path[n * (path.len() - 1) / count])).collect();
+        motion_events(start, &moves, gesture, SLOW_CALL_MS)
+    } else if api >= DRAG_AND_DROP && hold_ms >= LONG_PRESS_MS {
+        let counted_rest = if api >= MOTION_EVENTS { LONG_PRESS_MS } else { 0 };
+        vec![format!("input draganddrop {start} {end} {}", duration_ms + counted_rest)]
+    } else {
+        vec![format!("input swipe {start} {end} {}", hold_ms + duration_ms + rest_ms)]
+    };
+    // The fuzzer may have been stopped with its finger down. `;` lets UP follow any failure.
+    let commands: Vec<String> = [release.clone()].into_iter().chain(commands).filter(|c| !c.is_empty()).collect();
+    let calls = commands.iter().filter(|command| command.starts_with("input")).count() as u32;
+    let call_ms = if api >= QUICK_INPUT { QUICK_CALL_MS } else { SLOW_CALL_MS };
+    Stroke {
+        script: commands.join("; "),
+        release,
+        takes_ms: hold_ms + duration_ms + rest_ms + 3 * calls * call_ms,
+        loses_bends: is_bent && api < MOTION_EVENTS,
+    }
+}
+
+/// About `count` even steps that include every waypoint, since Android interpolates nothing.
+fn dense(path: &[Point], count: u32) -> Vec<Point> {
+    let step = path_length(path).max(1.0) / count as f32;
+    let leg = |pair: &[Point]| {
+        let (a, b) = (pair[0], pair[1]);
+        let steps = ((b - a).norm() / step).round().max(1.0);
+        (1..=steps as u32).map(move |n| a.lerp(&b, n as f32 / steps))
+    };
+    path.windows(2).flat_map(leg).collect()
+}
+
+fn motion_events(start: TouchPoint, moves: &[TouchPoint], gesture: &Gesture, call_ms: u32) -> Vec<String> {
+    let sleep = |ms: u32| (ms > call_ms).then(|| format!("sleep {:.3}", (ms - call_ms) as f32 / 1000.0));
+    let mut commands = vec![format!("input motionevent DOWN {start}")];
+    let step_ms = gesture.duration_ms / moves.len() as u32;
+    for (index, point) in moves.iter().enumerate() {
+        commands.extend(sleep(step_ms + if index == 0 { gesture.hold_ms } else { 0 }));
+        commands.push(format!("input motionevent MOVE {point}"));
+    }
+    commands.extend(sleep(gesture.rest_ms));
+    commands.push(format!("input motionevent UP {}", moves.last().unwrap_or(&start)));
+    commands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::GestureKind;
+
+    const FRAME: Size = Size::new(720, 1280);
+
+    fn swipe(points: &[[u32; 2]]) -> Gesture {
+        let (kind, points) = (GestureKind::Swipe, points.to_vec());
+        Gesture { kind, points, hold_ms: 80, duration_ms: 400, rest_ms: 120, score: 1.0, source: "direct" }
+    }
+
+    #[test]
+    fn a_new_phone_gets_hold_waypoints_and_rest() {
+        let script = plan(&swipe(&[[100, 900], [100, 500], [433, 500]]), FRAME, None, 33).script;
+        assert!(script.starts_with("input motionevent CANCEL 100 900; input motionevent DOWN 100 900; sleep 0.09"));
+        assert!(script.contains("MOVE 100 500;") && script.matches("MOVE").count() >= 12);
+        assert!(script.ends_with("MOVE 433 500; sleep 0.100; input motionevent UP 433 500"));
+    }
+
+    #[test]
+    fn old_phones_get_what_they_can_do() {
+        let (straight, bent) = (swipe(&[[1, 2], [3, 400]]), swipe(&[[1, 2], [300, 2], [3, 400]]));
+        assert_eq!(plan(&straight, FRAME, None, 25).script, "input swipe 1 2 3 400 600");
+        assert!(plan(&bent, FRAME, None, 25).loses_bends);
+        assert_eq!(plan(&bent, FRAME, None, 29).script.matches("MOVE").count(), 2);
+        let held = Gesture { hold_ms: 550, ..straight };
+        assert!(plan(&held, FRAME, None, 30).script.ends_with("input draganddrop 1 2 3 400 900"));
+    }
+
+    #[test]
+    fn touches_follow_an_override_and_a_rotation() {
+        let touch = touch_size("Physical size: 720x1280\r\nOverride size: 360x640\r\n");
+        let script = plan(&swipe(&[[1000, 600], [200, 100]]), Size::new(1280, 720), touch, 25).script;
+        assert_eq!(script, "input swipe 500 300 100 50 600");
+    }
+}

@@ -1,0 +1,46 @@
+//! What the sidecar needs of a device.
+
+pub mod adb;
+
+use crate::{
+    error::Error,
+    frame::{Frame, Size},
+    gesture::Gesture,
+    record::Event,
+};
+
+/// Why a call to a device failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    /// The device did not answer in time, or at all.
+    #[error("{0}")]
+    Link(String),
+    /// It answered, but with nothing of use. The next call may do better.
+    #[error("{0}")]
+    Unusable(String),
+    /// It refused, and will go on refusing until someone changes a setting.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Service(fault.to_string())
+    }
+}
+
+pub trait Device {
+    async fn capture(&mut self) -> Result<Frame, Fault>;
+
+    /// Performs a gesture given in pixels of a `frame`-sized screenshot. Lifts the finger whatever happens.
+    async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault>;
+
+    /// The longest that [`Device::perform`] should take when all is well.
+    fn stroke_ms(&self, gesture: &Gesture) -> u64;
+
+    /// False only if something else is known to be in front. Not to be called during a pause.
+    async fn is_game_in_front(&mut self) -> bool;
+
+    /// The game's crashes since the last call.
+    fn take_crashes(&mut self) -> Vec<Event>;
+}

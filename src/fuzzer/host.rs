@@ -1,0 +1,158 @@
+//! A fuzzer on this machine: a whole process tree, paused on a lease.
+
+use super::signals::{self, Signal};
+use crate::error::{Error, Result};
+use std::{
+    collections::BTreeSet,
+    ffi::OsString,
+    io,
+    process::{Child, Command, ExitStatus, Stdio},
+    time::Duration,
+};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+/// How long a fuzzer gets to write its own report once it is asked to end.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub struct HostFuzzer {
+    root: Pid,
+    /// Tells the fuzzer from a later process with its PID.
+    start_time: Option<u64>,
+    child: Option<Child>,
+    stopped: BTreeSet<u32>,
+    timer: Option<Timer>,
+}
+
+/// A shell of its own that resumes processes after a while, even if we are killed.
+struct Timer(Child);
+
+impl Timer {
+    fn arm(lease: Duration, processes: &BTreeSet<u32>) -> io::Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", r#"sleep "$1"; shift; kill -CONT "$@""#, "lease"]);
+        shell.arg(lease.as_secs_f32().to_string()).args(processes.iter().map(u32::to_string));
+        shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        signals::in_own_session(&mut shell).spawn().map(Self)
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        let _ = signals::kill_group(self.0.id());
+        let _ = self.0.wait();
+    }
+}
+
+fn processes(which: ProcessesToUpdate) -> io::Result<System> {
+    let mut system = System::new().map_err(|cause| io::Error::other(cause.to_string()))?;
+    system.refresh_processes_specifics(which, true, ProcessRefreshKind::nothing().without_tasks());
+    Ok(system)
+}
+
+fn is_alive(process: &Process) -> bool {
+    !matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead)
+}
+
+fn start_time(pid: Pid) -> Option<u64> {
+    processes(ProcessesToUpdate::Some(&[pid])).ok()?.process(pid).filter(|p| is_alive(p)).map(Process::start_time)
+}
+
+impl HostFuzzer {
+    pub fn start(program: &OsString, arguments: &[OsString], environment: &[(&str, String)]) -> Result<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments).envs(environment.iter().cloned()).stdin(Stdio::null()).stdout(io::stderr());
+        let child = signals::in_own_session(&mut command).spawn().map_err(|cause| {
+            Error::Input(format!("cannot start the fuzzer {}: {cause}. Check the command after --.", program.display()))
+        })?;
+        Ok(Self::of(Pid::from_u32(child.id()), Some(child)))
+    }
+
+    pub fn attach(pid: u32) -> Result<Self> {
+        let refused = |cause: &dyn std::fmt::Display| {
+            Error::Input(format!("cannot use --pid {pid}: {cause}. Give the PID of a running fuzzer of your own."))
+        };
+        signals::may_signal(pid).map_err(|cause| refused(&cause))?;
+        match Self::of(Pid::from_u32(pid), None) {
+            _ if pid == 1 || pid == std::process::id() => Err(refused(&"that is no fuzzer")),
+            fuzzer if fuzzer.start_time.is_none() => Err(refused(&"it has ended")),
+            fuzzer => Ok(fuzzer),
+        }
+    }
+
+    fn of(root: Pid, child: Option<Child>) -> Self {
+        Self { root, start_time: start_time(root), child, stopped: BTreeSet::new(), timer: None }
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.child.is_some()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        match &mut self.child {
+            Some(child) => !matches!(child.try_wait(), Ok(None)),
+            None => start_time(self.root) != self.start_time,
+        }
+    }
+
+    /// The fuzzer and its descendants, but never this process, which may be one of them.
+    fn tree(&self) -> io::Result<BTreeSet<u32>> {
+ let system = processes(ProcessesToUpdate::All)?;
+        let me = Pid::from_u32(std::process::id());
+        // A session also holds the children whose parents have ended.
+        let is_root = |process: &Process| match self.child {
+            Some(_) => process.session_id() == Some(self.root),
+            None => process.pid() == self.root && Some(process.start_time()) == self.start_time,
+        };
+        let belongs = |process: &&Process| {
+            let line = std::iter::successors(Some(*process), |p| system.process(p.parent()?));
+            line.take(256).take_while(|p| p.pid() != me).any(is_root)
+        };
+        let members = system.processes().values().filter(|p| is_alive(p)).filter(belongs);
+Ok(members.map(|process| process.pid().as_u32()).collect())
+    }
+
+    /// Stops the tree until `lease` from now.
+    pub fn pause(&mut self, lease: Duration) -> io::Result<()> {
+        // A process may fork between the listing and its stop, so list until nothing is new.
+        for round in 0..8 {
+            let tree = self.tree()?;
+            if tree.is_empty() || round > 0 && tree.is_subset(&self.stopped) {
+                break;
+            }
+            self.stopped.extend(&tree);
+            self.timer = Some(Timer::arm(lease, &self.stopped)?);
+            tree.into_iter().for_each(|process| drop(signals::send(process, Signal::Stop)));
+        }
+        Ok(())
+    }
+
+    pub fn resume(&mut self) {
+        for process in std::mem::take(&mut self.stopped) {
+            let _ = signals::send(process, Signal::Resume);
+        }
+        self.timer = None;
+    }
+
+    /// Resumes it, and ends it if we started it. Gives its status if it had ended by itself.
+    pub async fn finish(mut self) -> Option<ExitStatus> {
+        self.resume();
+        if let Ok(Some(status)) = self.child.as_mut()?.try_wait() {
+            return Some(status);
+        }
+        self.tree().into_iter().flatten().for_each(|process| drop(signals::send(process, Signal::End)));
+        let deadline = tokio::time::Instant::now() + GRACE;
+        while self.tree().is_ok_and(|tree| !tree.is_empty()) && tokio::time::Instant::now() < deadline {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        self.tree().into_iter().flatten().for_each(|process| drop(signals::send(process, Signal::Kill)));
+        let child = self.child.as_mut()?;
+        let _ = child.kill().and_then(|()| child.wait());
+        None
+    }
+}
+
+impl Drop for HostFuzzer {
+    fn drop(&mut self) {
+        self.resume();
+    }
+}

@@ -1,0 +1,60 @@
+//! The frames from before a pause. Some hints play once, and are over by the time we look.
+
+use crate::{
+    indicator::Observation,
+    monitor::{Cells, Signature, StateId},
+};
+use std::collections::VecDeque;
+
+const RECENT_FRAMES: usize = 20;
+const FIRST_FRAMES: usize = 10;
+const STATES: usize = 4;
+
+/// Enough of a screen to know it again.
+#[derive(Clone)]
+pub struct Look {
+    signature: Signature,
+    pub cells: Cells,
+}
+
+impl Look {
+    pub fn of(observation: &Observation) -> Self {
+        let seen = observation.seen();
+        Self { signature: seen.signature.clone(), cells: seen.cells.clone() }
+    }
+
+    /// Looser than a state: a caption may come and go, and a backdrop may scroll.
+    pub fn is_like(&self, observation: &Observation) -> bool {
+        let seen = observation.seen();
+        self.cells.change(&seen.cells) < 0.2 || self.signature.matches(&seen.signature, 0.9)
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    recent: VecDeque<(u64, Observation)>,
+    firsts: VecDeque<(StateId, Vec<(u64, Observation)>)>,
+}
+
+impl History {
+    pub fn add(&mut self, now: u64, state: StateId, observation: &Observation) {
+        self.recent.push_front((now, observation.clone()));
+        self.recent.truncate(RECENT_FRAMES);
+        let known = self.firsts.iter().position(|(id, _)| *id == state);
+        let mut entry = known.and_then(|index| self.firsts.remove(index)).unwrap_or((state, Vec::new()));
+        if entry.1.len() < FIRST_FRAMES {
+            entry.1.push((now, observation.clone()));
+        }
+        self.firsts.push_front(entry);
+        self.firsts.truncate(STATES);
+    }
+
+    /// The kept frames of one screen, oldest first.
+    pub fn frames_of(&self, state: StateId, screen: &Look) -> Vec<Observation> {
+        let firsts = self.firsts.iter().filter(|(id, _)| *id == state).flat_map(|(_, frames)| frames);
+        let mut frames: Vec<_> = firsts.chain(&self.recent).filter(|(_, o)| screen.is_like(o)).collect();
+        frames.sort_by_key(|(time, _)| *time);
+        frames.dedup_by_key(|(time, _)| *time);
+        frames.into_iter().map(|(_, observation)| observation.clone()).collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! Did a gesture work? Only a change that lasts counts, since a refused drag changes things too.
+
+use crate::{
+    config::{self, Progress},
+    frame::{Point, distance_to_segment},
+    gesture::Gesture,
+    indicator::Observation,
+    monitor::{Cells, StateId},
+};
+
+/// Within this many working pixels of the stroke, a change is probably the stroke's doing.
+const REACH: f32 = 40.0;
+/// A change elsewhere must be this many times larger, or a clock's digits would count.
+const FAR_FACTOR: f32 = 5.0;
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    Pending,
+    Failed,
+    Escaped,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cell {
+    Hidden,
+    New,
+    Old,
+}
+
+pub struct Trial {
+    pub gesture: Gesture,
+    /// The frames since the screen last looked as it did while stuck.
+    pub changed: Vec<Observation>,
+    stuck: Vec<Observation>,
+    /// What a new cell is worth, as a share of the screen.
+    worth: Vec<f32>,
+    lasting: Vec<Cell>,
+    first_unknown_state: StateId,
+    began: Option<u64>,
+    changed_since: u64,
+}
+
+impl Trial {
+    /// `stuck` holds at least one frame, and the latest is last.
+    pub fn new(gesture: Gesture, stuck: Vec<Observation>, first_unknown_state: StateId) -> Self {
+        let latest = stuck[stuck.len() - 1].seen();
+        let (cells, scale) = (&latest.cells, latest.frame.scale());
+        let path: Vec<Point> = gesture.path().iter().map(|point| point.component_div(&scale)).collect();
+        let is_near = |place: Point| {
+            let mut legs = path.iter().zip(path.iter().skip(1).chain(path.last()));
+            legs.any(|(&a, &b)| distance_to_segment(place, a, b) < REACH)
+        };
+        let restless: Vec<bool> = (0..cells.count())
+            .map(|cell| stuck.iter().any(|o| cells.differs(&o.seen().cells, cell) == Some(true)))
+            .collect();
+        let worth = |cell: usize| {
+            // Things that drift by themselves move on into the next cell.
+            let drifts = cells.neighbourhood(cell).any(|other| restless[other]);
+            let weight = if is_near(cells.centre(cell)) { 1.0 } else { f32::from(!drifts) / FAR_FACTOR };
+            weight / cells.count() as f32
+        };
+        let worth = (0..cells.count()).map(worth).collect();
+        let (changed, lasting) = (Vec::new(), Vec::new());
+        Self { gesture, changed, stuck, worth, lasting, first_unknown_state, began: None, changed_since: 0 }
+    }
+
+    pub fn judge(&mut self, now: u64, state: StateId, frame: &Observation, config: &config::Session) -> Verdict {
+        let waited = now - *self.began.get_or_insert(now);
+        let (is_new, is_same_change) = match config.progress {
+            Progress::State => (state >= self.first_unknown_state, true),
+            Progress::Change => self.weigh(&frame.seen().cells, config.min_change),
+        };
+        if !is_new || !is_same_change {
+            self.changed.clear();
+        }
+        if is_new {
+            if self.changed.is_empty() {
+                self.changed_since = now;
+            }
+            self.changed.push(frame.clone());
+            if now - self.changed_since >= config.confirm_ms {
+                return Verdict::Escaped;
+            }
+        }
+        let patience = config.settle_ms + if is_new { 2 * config.confirm_ms } else { 0 };
+        if waited >= patience { Verdict::Failed } else { Verdict::Pending }
+    }
+
+    /// Whether the frame has enough that is new, and whether that has been new all along.
+    fn weigh(&mut self, cells: &Cells, enough: f32) -> (bool, bool) {
+        let look_at = |cell: usize| {
+            let verdicts = self.stuck.iter().filter_map(|o| o.seen().cells.differs(cells, cell));
+            verdicts.min().map_or(Cell::Hidden, |differs| if differs { Cell::New } else { Cell::Old })
+        };
+        let now: Vec<Cell> = (0..self.worth.len()).map(look_at).collect();
+        let either = |(&before, &now): (&Cell, &Cell)| match (before, now) {
+            (Cell::Old, _) | (_, Cell::Hidden) => before,
+            _ => now,
+        };
+        let lasting: Vec<Cell> = self.lasting.iter().zip(&now).map(either).collect();
+        let amount = |cells: &[Cell]| -> f32 {
+            cells.iter().zip(&self.worth).filter(|(cell, _)| **cell == Cell::New).map(|(_, w)| w).sum()
+        };
+        let continues = !self.changed.is_empty() && amount(&lasting) >= enough;
+        let is_new = continues || amount(&now) >= enough;
+        self.lasting = if continues { lasting } else { now };
+        (is_new, continues)
+    }
+}

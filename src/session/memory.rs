@@ -1,0 +1,87 @@
+//! What was tried on each stuck screen, and when it may be looked at again.
+
+use super::history::Look;
+use crate::{config::Config, frame::Rect, gesture::Gesture, indicator::Observation};
+use std::collections::VecDeque;
+
+const MAX_SCREENS: usize = 64;
+const MAX_POINTERS: usize = 64;
+/// A screen that is back this soon after an escape was not really left.
+const RELAPSE_MS: u64 = 60_000;
+
+pub struct Tarpit {
+    pub look: Look,
+    pub failed: Vec<Gesture>,
+    /// When its last gesture seemed to work.
+    escaped_at: Option<u64>,
+    fruitless_pauses: u32,
+    next_look_at: u64,
+    /// Where pointers were seen during pauses that gained nothing.
+    familiar: VecDeque<Rect>,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    tarpits: VecDeque<Tarpit>,
+    /// Holds for screens not met before, so that a run of dull screens costs little too.
+    next_look_at: u64,
+}
+
+impl Tarpit {
+    pub fn new(frame: &Observation) -> Self {
+        let (failed, familiar) = (Vec::new(), VecDeque::new());
+        Self { look: Look::of(frame), failed, escaped_at: None, fruitless_pauses: 0, next_look_at: 0, familiar }
+    }
+
+    fn is_shown(&self, now: u64, frame: &Observation, config: &Config) -> bool {
+        match self.escaped_at {
+            // The next step of a tutorial looks much like the last one, so this must be strict.
+            Some(then) => {
+                now - then < RELAPSE_MS && self.look.cells.change(&frame.seen().cells) < config.session.min_change
+            }
+            None => self.look.is_like(frame),
+        }
+    }
+}
+
+impl Memory {
+    /// The screen's record, if it is worth a pause now. Give it back with one of the methods below.
+    pub fn take(&mut self, now: u64, frame: &Observation, config: &Config) -> Option<Tarpit> {
+        let index = self.tarpits.iter().position(|tarpit| tarpit.is_shown(now, frame, config));
+        let known = index.map(|index| &self.tarpits[index]);
+        let has_new_pointer = frame.seen().pointer(config).is_some_and(|pointer| {
+            known.is_none_or(|known| !known.familiar.iter().any(|place| place.contains(pointer.tip)))
+        });
+        if !has_new_pointer && now < known.map_or(0, |known| known.next_look_at).max(self.next_look_at) {
+            return None;
+        }
+        let known = index.and_then(|index| self.tarpits.remove(index));
+        Some(known.map_or_else(|| Tarpit::new(frame), |known| Tarpit { escaped_at: None, ..known }))
+    }
+
+    pub fn keep(&mut self, tarpit: Tarpit) {
+        self.tarpits.push_front(tarpit);
+        self.tarpits.truncate(MAX_SCREENS);
+    }
+
+    /// If the same screen returns, `winner` was no winner, and the next candidate has its turn.
+    pub fn escaped(&mut self, now: u64, mut tarpit: Tarpit, winner: Gesture, before: &Observation) {
+        tarpit.failed.push(winner);
+        self.next_look_at = 0;
+        self.keep(Tarpit { look: Look::of(before), escaped_at: Some(now), ..tarpit });
+    }
+
+    /// The next pause on this screen starts afresh, but not soon.
+    pub fn back_off(&mut self, now: u64, paused_ms: u64, mut tarpit: Tarpit, seen: &[Observation], config: &Config) {
+        let rest = (paused_ms as f32 * config.session.backoff) as u64;
+        self.next_look_at = now.saturating_add(rest);
+        tarpit.next_look_at = now.saturating_add(rest.saturating_mul(1 << tarpit.fruitless_pauses.min(6)));
+        tarpit.fruitless_pauses += 1;
+        tarpit.failed.clear();
+        for pointer in seen.iter().filter_map(|frame| frame.seen().pointer(config)) {
+            tarpit.familiar.push_front(pointer.bounds.grown(20.0));
+        }
+        tarpit.familiar.truncate(MAX_POINTERS);
+        self.keep(tarpit);
+    }
+}

@@ -1,0 +1,236 @@
+//! The one state machine: watch, observe, try, hand back. It has no I/O, clock or threads.
+
+mod history;
+mod judge;
+mod memory;
+mod takeover;
+
+use crate::{
+    config::Config,
+    gesture::Gesture,
+    indicator::{
+        Models, Observation,
+        sam::{Mask, Portrait},
+    },
+    inference::Inference,
+    monitor::{Monitor, StateId},
+    record::{Event, Reason},
+    trajectory::resembles,
+};
+use history::History;
+use judge::{Trial, Verdict};
+use memory::{Memory, Tarpit};
+use std::collections::VecDeque;
+use takeover::Takeover;
+
+const MAX_MASKS: usize = 6;
+/// The pause lets a step that the fuzzer has already sent land first.
+const LAST_STEP_MS: u64 = 300;
+
+/// What the host should do before it gives the next frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Action {
+    /// Let the fuzzer take its own step.
+    Continue,
+    /// Touch nothing, and wait.
+    Observe {
+        /// How long, in milliseconds.
+        wait_ms: u64,
+    },
+    /// Perform this, with the fuzzer still paused.
+    Gesture(Gesture),
+}
+
+enum Phase {
+    Watching,
+    Observing(Box<Takeover>),
+    Judging(Box<Takeover>, Box<Trial>),
+}
+
+/// Decides, frame by frame, when to take over from a fuzzer and what to try.
+pub struct Session {
+    config: Config,
+    monitor: Monitor,
+    history: History,
+    memory: Memory,
+    phase: Phase,
+    now: u64,
+    masks: Vec<Mask>,
+    asked_about: VecDeque<Portrait>,
+    wanted_mask: Option<Portrait>,
+    /// What the last call gave rise to.
+    events: Vec<Event>,
+    last_tried: Option<Inference>,
+}
+
+impl Session {
+    /// A session that has seen nothing yet.
+    pub fn new(config: &Config) -> Self {
+        Self {
+            config: config.clone(),
+            monitor: Monitor::new(&config.monitor),
+            history: History::default(),
+            memory: Memory::default(),
+            phase: Phase::Watching,
+            now: 0,
+            masks: Vec::new(),
+            asked_about: VecDeque::new(),
+            wanted_mask: None,
+            events: Vec::new(),
+            last_tried: None,
+        }
+    }
+
+    /// Takes the next frame, observed with this session's config. A frame with no time is taken to
+    /// come `session.watch_interval_ms` after the one before.
+    pub fn step(&mut self, frame: &Observation) -> Action {
+        self.events.clear();
+        let assumed = self.now.saturating_add(self.config.session.watch_interval_ms);
+        self.now = frame.seen().frame.t_ms.unwrap_or(assumed).max(self.now);
+        let visit = self.monitor.visit(&frame.seen().signature);
+        if visit.is_new {
+            self.events.push(Event::State { state: visit.state });
+        }
+        match std::mem::replace(&mut self.phase, Phase::Watching) {
+            Phase::Watching => self.watch(visit.state, frame),
+            Phase::Observing(takeover) => self.observe(takeover, visit.state, frame),
+            Phase::Judging(takeover, trial) => self.judge(takeover, trial, visit.state, frame),
+        }
+    }
+
+    /// Says that the last action could not be carried out, and that the fuzzer is running again.
+    pub fn interrupt(&mut self) {
+        self.events.clear();
+        if let Phase::Observing(takeover) | Phase::Judging(takeover, _) =
+            std::mem::replace(&mut self.phase, Phase::Watching)
+        {
+            self.hand_back(*takeover, Reason::Interrupted);
+        }
+    }
+
+    /// Runs SAM if a new pointer has appeared, which sharpens later gestures. Optional, and slow.
+    pub fn refine(&mut self, models: &Models) {
+        if let Some(mask) = self.take_wanted_mask().and_then(|portrait| models.segment(&portrait)) {
+            self.add_mask(mask);
+        }
+    }
+
+    pub(crate) fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The inference behind the latest gesture.
+    pub(crate) fn last_tried(&self) -> Option<&Inference> {
+        self.last_tried.as_ref()
+    }
+
+    /// A pointer that SAM has not been asked about.
+    pub(crate) fn take_wanted_mask(&mut self) -> Option<Portrait> {
+        let portrait = self.wanted_mask.take()?;
+        self.asked_about.push_front(portrait.clone());
+        self.asked_about.truncate(MAX_MASKS);
+        Some(portrait)
+    }
+
+    pub(crate) fn add_mask(&mut self, mask: Mask) {
+        self.masks.insert(0, mask);
+        self.masks.truncate(MAX_MASKS);
+    }
+
+    fn watch(&mut self, state: StateId, frame: &Observation) -> Action {
+        self.history.add(self.now, state, frame);
+        let worth_a_look = self.monitor.is_stuck().then(|| self.memory.take(self.now, frame, &self.config));
+        let Some(tarpit) = worth_a_look.flatten() else { return Action::Continue };
+        self.events.push(Event::Tarpit { state });
+        let earlier = self.history.frames_of(state, &tarpit.look);
+        self.phase = Phase::Observing(Box::new(Takeover::new(tarpit, self.now, self.now, earlier)));
+        Action::Observe { wait_ms: LAST_STEP_MS }
+    }
+
+    fn observe(&mut self, mut takeover: Box<Takeover>, state: StateId, frame: &Observation) -> Action {
+        takeover.add(frame);
+        let limits = &self.config.session;
+        if takeover.tarpit.failed.len() >= limits.max_tries {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        }
+        if self.now - takeover.paused_at >= limits.max_pause_ms {
+            return self.hand_back(*takeover, Reason::PauseLimit);
+        }
+        let inference = takeover.infer(&self.masks, &self.config);
+        let Some((best, hint)) = inference.gestures.first().zip(inference.hint.as_ref()) else {
+            if takeover.is_follow_up || self.now - takeover.looking_since >= limits.max_observe_ms {
+                return self.hand_back(*takeover, Reason::NoHint);
+            }
+            return self.wait(Phase::Observing(takeover));
+        };
+        let is_asked = self.asked_about.iter().any(|asked| resembles(asked, &hint.portrait));
+        self.wanted_mask = (!hint.has_mask && !is_asked).then(|| hint.portrait.clone());
+
+        let tolerance = self.config.gesture.distinct * frame.seen().frame.size.shorter_side();
+        if !takeover.has_seen_enough(self.now, best, tolerance, &self.config) {
+            return self.wait(Phase::Observing(takeover));
+        }
+        let Some(gesture) = takeover.next_try(&inference.gestures, tolerance) else {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        };
+        if std::mem::take(&mut takeover.is_follow_up) {
+            self.events.push(Event::Tarpit { state });
+        }
+        let attempt = takeover.tarpit.failed.len() + 1;
+        self.events.push(Event::Gesture { attempt, gesture: gesture.clone() });
+        let trial = Trial::new(gesture.clone(), takeover.stuck_frames(), self.monitor.states_found());
+        self.phase = Phase::Judging(takeover, Box::new(trial));
+        self.last_tried = Some(inference);
+        Action::Gesture(gesture)
+    }
+
+    fn judge(&mut self, mut takeover: Box<Takeover>, mut trial: Box<Trial>, state: StateId, frame: &Observation) -> Action {
+        match trial.judge(self.now, state, frame, &self.config.session) {
+            Verdict::Pending => self.wait(Phase::Judging(takeover, trial)),
+            Verdict::Failed => {
+                takeover.tarpit.failed.push(trial.gesture);
+                self.observe(takeover, state, frame)
+            }
+            Verdict::Escaped => {
+                self.events.push(Event::Escaped { attempts: takeover.tarpit.failed.len() + 1 });
+                let before = takeover.burst.last().unwrap_or(frame);
+                self.memory.escaped(self.now, takeover.tarpit, trial.gesture, before);
+                self.history = History::default();
+
+                // Tutorials come in chains, and the frames that proved the escape may show the next.
+                let quiet_since = self.now.saturating_sub(self.config.session.confirm_ms);
+                let mut next = Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
+                next.is_follow_up = true;
+                trial.changed.pop();
+                next.burst = trial.changed.into_iter().filter(|o| next.tarpit.look.is_like(o)).collect();
+                self.observe(Box::new(next), state, frame)
+            }
+        }
+    }
+
+    fn wait(&mut self, phase: Phase) -> Action {
+        self.phase = phase;
+        Action::Observe { wait_ms: self.config.session.burst_interval_ms }
+    }
+
+    fn hand_back(&mut self, takeover: Takeover, reason: Reason) -> Action {
+        self.monitor.restart_count();
+        if takeover.is_follow_up {
+            return Action::Continue;
+        }
+        let attempts = takeover.tarpit.failed.len();
+        self.events.push(Event::GaveUp { reason, attempts });
+        let has_more_to_try = reason == Reason::Interrupted || reason == Reason::PauseLimit && takeover.has_tried();
+        if has_more_to_try {
+            self.memory.keep(takeover.tarpit);
+        } else {
+            let (paused_ms, seen) = (self.now - takeover.looking_since, takeover.stuck_frames());
+            self.memory.back_off(self.now, paused_ms, takeover.tarpit, &seen, &self.config);
+        }
+        Action::Continue
+    }
+}
+
+#[cfg(test)]
+mod tests;
