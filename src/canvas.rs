@@ -27,7 +27,8 @@ fn polyline(points: &[Point]) -> PathBuilder {
 
 impl Canvas {
     pub fn new(size: Size, [red, green, blue, _]: Colour) -> Self {
-        let mut pixmap = Pixmap::new(size.width.max(1), size.height.max(1)).expect("a screen's size");
+        let mut pixmap =
+            Pixmap::new(size.width.max(1), size.height.max(1)).expect("a screen's size");
         pixmap.fill(tiny_skia::Color::from_rgba8(red, green, blue, 255));
         Self(pixmap)
     }
@@ -35,7 +36,9 @@ impl Canvas {
     pub fn paste(&mut self, picture: &RgbImage) {
         let row_length = self.0.width() as usize * 4;
         for (to, from) in self.0.data_mut().chunks_exact_mut(row_length).zip(picture.rows()) {
-            to.chunks_exact_mut(4).zip(from).for_each(|(to, from)| to[..3].copy_from_slice(&from.0));
+            to.chunks_exact_mut(4)
+                .zip(from)
+                .for_each(|(to, from)| to[..3].copy_from_slice(&from.0));
         }
     }
 
@@ -57,7 +60,12 @@ impl Canvas {
 
     /// With round ends and corners.
     pub fn line(&mut self, points: &[Point], width: f32, colour: Colour) {
-        let stroke = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+        let stroke = Stroke {
+            width,
+            line_cap: LineCap::Round,
+            line_join: LineJoin::Round,
+            ..Stroke::default()
+        };
         if let Some(path) = polyline(points).finish() {
             self.0.stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
         }
@@ -81,9 +89,12 @@ impl Canvas {
         let (dot, mut path) = (height / 8.0, PathBuilder::new());
         for (place, letter) in text.bytes().enumerate() {
             let glyph = BASIC_LEGACY.get(usize::from(letter)).unwrap_or(&[0; 8]);
-            for (row, column) in (0..64).map(|n| (n / 8, n % 8)).filter(|&(r, c)| glyph[r] >> c & 1 == 1) {
+            for (row, column) in
+                (0..64).map(|n| (n / 8, n % 8)).filter(|&(r, c)| glyph[r] >> c & 1 == 1)
+            {
                 let at = corner + Point::new((place * 8 + column) as f32, row as f32) * dot;
-                tiny_skia::Rect::from_xywh(at.x, at.y, dot, dot).inspect(|&dot| path.push_rect(dot));
+                tiny_skia::Rect::from_xywh(at.x, at.y, dot, dot)
+                    .inspect(|&dot| path.push_rect(dot));
             }
         }
         self.fill(path, colour);
@@ -98,7 +109,9 @@ impl Canvas {
     }
 
     pub fn to_image(&self) -> RgbImage {
-        let rgb = self.rgba().chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
-        RgbImage::from_raw(self.0.width(), self.0.height(), rgb).expect("three bytes for each pixel")
+        let rgb =
+            self.rgba().chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
+        RgbImage::from_raw(self.0.width(), self.0.height(), rgb)
+            .expect("three bytes for each pixel")
     }
 }

@@ -156,7 +156,9 @@ def drawn_hand(rng: Rng) -> Sprite:
         paint(canvas, capsule((x, y + r * 0.7), (x, y + r * 1.8), r, r), nail)
     if body.cuff is not None:
         paint(canvas, grow(body.cuff, width), line)
-        paint(canvas, body.cuff, shaded(rng, body.cuff, base if rng.random() < 0.5 else colour(rng)))
+        paint(
+            canvas, body.cuff, shaded(rng, body.cuff, base if rng.random() < 0.5 else colour(rng))
+        )
     return trimmed(canvas, body.tip, body.length, HAND)
 
 

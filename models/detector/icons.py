@@ -56,7 +56,9 @@ def clutter(folder: Path, rng: Rng) -> list[Array]:
     for name, count in [*((name, 650) for name in COLOUR_SETS), ("game-icons", 700), ("mdi", 200)]:
         icons = IconSet(folder, name)
         names = [icon for icon in icons.data["icons"] if not NOT_CLUTTER.search(icon)]
-        pictures += [icons.render(icon, CLUTTER_SIDE) for icon in rng.choice(names, count, replace=False)]
+        pictures += [
+            icons.render(icon, CLUTTER_SIDE) for icon in rng.choice(names, count, replace=False)
+        ]
     return pictures
 
 

@@ -38,7 +38,9 @@ class Detector(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         fine = self.to_8(image)
         middle = self.to_16(fine)
-        middle = self.back_to_16(middle + functional.interpolate(self.to_32(middle), scale_factor=2))
+        middle = self.back_to_16(
+            middle + functional.interpolate(self.to_32(middle), scale_factor=2)
+        )
         return self.head(self.back_to_8(fine + functional.interpolate(middle, scale_factor=2)))
 
 

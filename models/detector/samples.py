@@ -111,7 +111,7 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
 
 
 def sample(rng: Rng, bank: Bank, picture: Array) -> tuple[Array, Array, Array, Array]:
-    """A background with pointers on it, its class heat maps, its geometry, and the cells whose geometry counts."""
+    """The picture with pointers on it, class heat maps, geometry, and where geometry counts."""
     heat = np.zeros((len(CLASSES), CELLS, CELLS), "f4")
     geometry, counted = np.zeros((GEOMETRY, CELLS, CELLS), "f4"), np.zeros((CELLS, CELLS), "f4")
     rows, columns = np.mgrid[:CELLS, :CELLS] + 0.5
@@ -133,7 +133,11 @@ def sample(rng: Rng, bank: Bank, picture: Array) -> tuple[Array, Array, Array, A
         bump[y // STRIDE, x // STRIDE] = 1
         heat[sprite.kind] = np.maximum(heat[sprite.kind], bump)
         near = bump > 0.35
-        geometry[0, near], geometry[1, near], geometry[2:, near] = dx[near], dy[near], shape[:, None]
+        geometry[0, near], geometry[1, near], geometry[2:, near] = (
+            dx[near],
+            dy[near],
+            shape[:, None],
+        )
         counted[near] = bump[near]
     if rng.random() < 0.2:
         picture = cv2.GaussianBlur(picture, (3, 3), rng.uniform(0.4, 0.9))

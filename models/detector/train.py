@@ -69,7 +69,9 @@ def train(options: argparse.Namespace) -> None:
         schedule.step()
         recent.append((focal.item(), geometry.item()))
         if step % 250 == 0 or step == options.steps:
-            print(step, np.mean(recent, 0).round(3), f"{time.monotonic() - started:.0f} s", flush=True)
+            print(
+                step, np.mean(recent, 0).round(3), f"{time.monotonic() - started:.0f} s", flush=True
+            )
             recent.clear()
             torch.save(model.state_dict(), options.work / "detector.pt")
             export(model, options.work / "detector.onnx")

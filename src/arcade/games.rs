@@ -31,9 +31,13 @@ const fn lesson(from: [f32; 2], to: [f32; 2]) -> Lesson {
 impl Title {
     pub fn lessons(self) -> [Lesson; 2] {
         match self {
-            Self::Orchard => [lesson([130., 760.], [390., 380.]), lesson([410., 330.], [140., 640.])],
+            Self::Orchard => {
+                [lesson([130., 760.], [390., 380.]), lesson([410., 330.], [140., 640.])]
+            }
             Self::Gems => [lesson([180., 480.], [270., 480.]), lesson([360., 390.], [360., 480.])],
-            Self::Blocks => [lesson([150., 800.], [270., 390.]), lesson([390., 800.], [180., 480.])],
+            Self::Blocks => {
+                [lesson([150., 800.], [270., 390.]), lesson([390., 800.], [180., 480.])]
+            }
         }
     }
 
@@ -79,9 +83,14 @@ impl Game {
         let advances = match self.lesson() {
             Some(lesson) => {
                 let dropped_at = end - Point::y() * self.title.lift();
-                (start - lesson.from).norm() <= TOLERANCE && (dropped_at - lesson.to).norm() <= TOLERANCE
+                (start - lesson.from).norm() <= TOLERANCE
+                    && (dropped_at - lesson.to).norm() <= TOLERANCE
             }
-            None => self.page + 1 < self.pages() && (end - start).norm() < 16.0 && PLAY_BUTTON.contains(start),
+            None => {
+                self.page + 1 < self.pages()
+                    && (end - start).norm() < 16.0
+                    && PLAY_BUTTON.contains(start)
+            }
         };
         self.page += usize::from(advances);
         if advances || self.title.idle_ms() > 0 {

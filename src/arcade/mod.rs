@@ -28,9 +28,12 @@ pub struct Arcade {
 impl Arcade {
     /// Port 0 takes any free one.
     pub async fn start(title: Title, port: u16, with_monkey: bool) -> Result<Self> {
-        let taken = |cause| Error::Service(format!("cannot listen on port {port}: {cause}. Choose another --port."));
+        let taken = |cause| {
+            Error::Service(format!("cannot listen on port {port}: {cause}. Choose another --port."))
+        };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(taken)?;
-        let address = SocketAddrV4::new(Ipv4Addr::LOCALHOST, listener.local_addr().map_err(taken)?.port());
+        let address =
+            SocketAddrV4::new(Ipv4Addr::LOCALHOST, listener.local_addr().map_err(taken)?.port());
         let (phone, mut tasks) = (Arc::new(Phone::new(title, with_monkey)), JoinSet::new());
         tasks.spawn(server::serve(listener, phone.clone()));
         if with_monkey {

@@ -87,8 +87,20 @@ pub struct Phone {
 impl Phone {
     pub fn new(title: Title, has_monkey: bool) -> Self {
         let (game, jobs) = (Game::new(title), HashMap::new());
-        let state = State { game, finger: None, strokes: 0, monkey_stopped: false, jobs, next_job: FIRST_JOB_PID };
-        Self { state: Mutex::new(state), booted: Instant::now(), has_monkey, log: broadcast::channel(16).0 }
+        let state = State {
+            game,
+            finger: None,
+            strokes: 0,
+            monkey_stopped: false,
+            jobs,
+            next_job: FIRST_JOB_PID,
+        };
+        Self {
+            state: Mutex::new(state),
+            booted: Instant::now(),
+            has_monkey,
+            log: broadcast::channel(16).0,
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -147,24 +159,32 @@ impl Phone {
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] | ["trap" | "export" | "true", ..] => 0,
             ["echo", ref words @ ..] => output.say(words.join(" ")),
-            ["sleep", seconds] => match seconds.parse().ok().and_then(|s| Duration::try_from_secs_f32(s).ok()) {
-                Some(time) => {
-                    sleep(time).await;
-                    0
+            ["sleep", seconds] => {
+                match seconds.parse().ok().and_then(|s| Duration::try_from_secs_f32(s).ok()) {
+                    Some(time) => {
+                        sleep(time).await;
+                        0
+                    }
+                    None => output.fail("sleep: not a time", 1),
                 }
-                None => output.fail("sleep: not a time", 1),
-            },
+            }
             ["screencap"] => u8::from(!output.write(1, self.screenshot(false))),
             ["screencap", "-p"] => u8::from(!output.write(1, self.screenshot(true))),
-            ["input", "touchscreen", ref rest @ ..] | ["input", ref rest @ ..] => match self.input(rest).await {
+            ["input", "touchscreen", ref rest @ ..] | ["input", ref rest @ ..] => match self
+                .input(rest)
+                .await
+            {
                 Some(()) => 0,
-                None => output.fail(format!("Error: Invalid arguments for command: {}", rest.join(" ")), 255),
+                None => output
+                    .fail(format!("Error: Invalid arguments for command: {}", rest.join(" ")), 255),
             },
             ["getprop", "ro.build.version.sdk"] => output.say(API),
             ["getprop", "ro.product.model"] => output.say("Arcade"),
             ["getprop", ..] => output.say(""),
             ["wm", "size"] => output.say(format!("Physical size: {SCREEN}")),
-            ["dumpsys", "window", ..] => output.say(format!("  mCurrentFocus=Window{{1 u0 {PACKAGE}/{PACKAGE}.Main}}")),
+            ["dumpsys", "window", ..] => {
+                output.say(format!("  mCurrentFocus=Window{{1 u0 {PACKAGE}/{PACKAGE}.Main}}"))
+            }
             ["dumpsys", "arcade"] => output.say(serde_json::json!(self.status())),
             ["pidof", PACKAGE] => output.say(GAME_PID),
             ["pidof", monkey::PROCESS] if self.has_monkey => output.say(MONKEY_PID),
@@ -173,35 +193,51 @@ impl Phone {
                 self.state().monkey_stopped = signal == "-STOP";
                 0
             }
-            ["kill", .., pid] => match pid.parse().ok().and_then(|pid| self.state().jobs.remove(&pid)) {
-                Some(job) => {
-                    job.abort();
-                    0
+            ["kill", .., pid] => {
+                match pid.parse().ok().and_then(|pid| self.state().jobs.remove(&pid)) {
+                    Some(job) => {
+                        job.abort();
+                        0
+                    }
+                    None => output.fail(format!("kill: {pid}: No such process"), 1),
                 }
-                None => output.fail(format!("kill: {pid}: No such process"), 1),
-            },
+            }
             ["am", "crash", package] => {
-                let prefix = format!("01-01 00:00:{:06.3}  1200  1200 E AndroidRuntime:", self.now_ms() as f32 / 1e3 % 60.0);
-                let _ = self.log.send(format!("{prefix} FATAL EXCEPTION: main\n{prefix} Process: {package}, PID: 1200\n"));
+                let prefix = format!(
+                    "01-01 00:00:{:06.3}  1200  1200 E AndroidRuntime:",
+                    self.now_ms() as f32 / 1e3 % 60.0
+                );
+                let _ = self.log.send(format!(
+                    "{prefix} FATAL EXCEPTION: main\n{prefix} Process: {package}, PID: 1200\n"
+                ));
                 0
             }
             ["logcat", ref options @ ..] => {
                 let mut log = self.log.subscribe();
                 let follows = !options.contains(&"-d") && !options.contains(&"-c");
-                while follows && log.recv().await.is_ok_and(|lines| output.write(1, lines.into())) {}
+                while follows && log.recv().await.is_ok_and(|lines| output.write(1, lines.into())) {
+                }
                 0
             }
-            [name, ..] => output.fail(format!("sh: {name}: the built-in phone has no such command or option"), 127),
+            [name, ..] => output
+                .fail(format!("sh: {name}: the built-in phone has no such command or option"), 127),
         }
     }
 
     fn screenshot(&self, as_png: bool) -> Vec<u8> {
         let canvas = screens::draw(&self.state().game, self.now_ms());
         if !as_png {
-            return [[SCREEN.width, SCREEN.height, 1, 1].map(u32::to_le_bytes).as_flattened(), canvas.rgba()].concat();
+            return [
+                [SCREEN.width, SCREEN.height, 1, 1].map(u32::to_le_bytes).as_flattened(),
+                canvas.rgba(),
+            ]
+            .concat();
         }
         let mut png = Cursor::new(Vec::new());
-        canvas.to_image().write_to(&mut png, image::ImageFormat::Png).expect("memory takes any write");
+        canvas
+            .to_image()
+            .write_to(&mut png, image::ImageFormat::Png)
+            .expect("memory takes any write");
         png.into_inner()
     }
 
@@ -213,7 +249,8 @@ impl Phone {
                 self.lift(point(x, y)?);
             }
             ["swipe" | "draganddrop", x0, y0, x1, y1, ref time @ ..] => {
-                let (end, ms) = (point(x1, y1)?, time.first().map_or(Ok(300u32), |ms| ms.parse()).ok()?);
+                let (end, ms) =
+                    (point(x1, y1)?, time.first().map_or(Ok(300u32), |ms| ms.parse()).ok()?);
                 self.press(point(x0, y0)?);
                 sleep(Duration::from_millis(ms.into())).await;
                 self.lift(end);

@@ -17,7 +17,8 @@ const SKIES: [Colour; 8] = [
     [30, 140, 170, 255],
     [110, 90, 50, 255],
 ];
-const PIECES: [Colour; 4] = [[230, 50, 60, 255], [250, 200, 40, 255], [60, 190, 90, 255], [70, 130, 250, 255]];
+const PIECES: [Colour; 4] =
+    [[230, 50, 60, 255], [250, 200, 40, 255], [60, 190, 90, 255], [70, 130, 250, 255]];
 const BOARD: Colour = [45, 40, 80, 255];
 const CELL: Colour = [75, 68, 120, 255];
 
@@ -38,7 +39,12 @@ pub fn draw(game: &Game, now_ms: u64) -> Canvas {
                 canvas.disc(Point::new(70.0 + 80.0 * n as f32, 280.0), 30.0, PIECES[1]);
             }
             canvas.outline(PLAY_BUTTON, 10.0, WHITE);
-            canvas.centred_text(if level == LEVELS { "THE END" } else { "PLAY" }, PLAY_BUTTON.centre(), 48.0, WHITE);
+            canvas.centred_text(
+                if level == LEVELS { "THE END" } else { "PLAY" },
+                PLAY_BUTTON.centre(),
+                48.0,
+                WHITE,
+            );
         }
     }
     canvas

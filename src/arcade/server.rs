@@ -44,8 +44,11 @@ async fn converse(mut socket: TcpStream, phone: Arc<Phone>) -> io::Result<()> {
                 socket.write_all(&[&b"OKAY"[..], &1u64.to_le_bytes()].concat()).await?;
                 continue;
             }
-            ("host", ["transport" | "tport", .., other]) | ("host-serial", [other, ..]) if *other != SERIAL => {
-                return reply(&mut socket, "FAIL", &format!("device '{other:.200}' not found")).await;
+            ("host", ["transport" | "tport", .., other]) | ("host-serial", [other, ..])
+                if *other != SERIAL =>
+            {
+                return reply(&mut socket, "FAIL", &format!("device '{other:.200}' not found"))
+                    .await;
             }
             (_, [.., "wait-for-any-device"]) => return socket.write_all(b"OKAYOKAY").await,
             (_, ["version"]) => VERSION.into(),
@@ -54,7 +57,10 @@ async fn converse(mut socket: TcpStream, phone: Arc<Phone>) -> io::Result<()> {
             (_, [.., "features"]) => "shell_v2,cmd".into(),
             (_, [.., "get-state"]) => "device".into(),
             (_, [.., "get-serialno"]) => SERIAL.into(),
-            _ => return reply(&mut socket, "FAIL", &format!("unknown host service '{rest:.200}'")).await,
+            _ => {
+                return reply(&mut socket, "FAIL", &format!("unknown host service '{rest:.200}'"))
+                    .await;
+            }
         };
         return reply(&mut socket, "OKAY", &answer).await;
     }
@@ -64,7 +70,12 @@ fn packet(kind: u8, data: &[u8]) -> Vec<u8> {
     [&[kind][..], &(data.len() as u32).to_le_bytes(), data].concat()
 }
 
-async fn run(mut socket: TcpStream, phone: Arc<Phone>, script: &str, in_packets: bool) -> io::Result<()> {
+async fn run(
+    mut socket: TcpStream,
+    phone: Arc<Phone>,
+    script: &str,
+    in_packets: bool,
+) -> io::Result<()> {
     socket.write_all(b"OKAY").await?;
     let (output, mut written) = Output::new();
     // A task of its own: a script runs to its end even if the client goes away.
@@ -73,7 +84,9 @@ async fn run(mut socket: TcpStream, phone: Arc<Phone>, script: &str, in_packets:
     let send = async {
         while let Some((stream, bytes)) = written.recv().await {
             for part in bytes.chunks(1 << 16) {
-                to_client.write_all(&if in_packets { packet(stream, part) } else { part.into() }).await?;
+                to_client
+                    .write_all(&if in_packets { packet(stream, part) } else { part.into() })
+                    .await?;
             }
         }
         if in_packets {
@@ -84,6 +97,7 @@ async fn run(mut socket: TcpStream, phone: Arc<Phone>, script: &str, in_packets:
         std::future::pending().await
     };
     // As on a real server, a client that stops sending has hung up.
-    let hung_up = async { while from_client.read(&mut [0; 256]).await.is_ok_and(|count| count > 0) {} };
+    let hung_up =
+        async { while from_client.read(&mut [0; 256]).await.is_ok_and(|count| count > 0) {} };
     tokio::select! { failed = send => failed, () = hung_up => Ok(()) }
 }

@@ -18,7 +18,10 @@ fn statements(script: &str) -> Vec<Statement<'_>> {
             (None, '(') => depth += 1,
             (None, ')') => depth -= 1,
             (None, ';' | '&' | '\n') if depth == 0 && before != '>' => {
-                found.push(Statement { text: script[start..index].trim(), in_background: letter == '&' });
+                found.push(Statement {
+                    text: script[start..index].trim(),
+                    in_background: letter == '&',
+                });
                 start = index + 1;
             }
             _ => {}
@@ -33,7 +36,11 @@ fn statements(script: &str) -> Vec<Statement<'_>> {
 }
 
 /// Gives the last command's exit code.
-pub fn run(phone: Arc<Phone>, script: String, output: Output) -> Pin<Box<dyn Future<Output = u8> + Send>> {
+pub fn run(
+    phone: Arc<Phone>,
+    script: String,
+    output: Output,
+) -> Pin<Box<dyn Future<Output = u8> + Send>> {
     Box::pin(async move {
         let (mut code, mut last_job) = (0, 0);
         for Statement { text, in_background } in statements(&script) {
@@ -54,8 +61,11 @@ fn command(phone: Arc<Phone>, text: String, output: Output) -> impl Future<Outpu
     let group = group.map(|(inner, _)| inner.to_string());
     let has = |redirect: &str| words.iter().flatten().any(|word| word == redirect);
     // Before the future starts, so that a job in the background does not hold the stream open.
-    let output = output.without(has(">/dev/null"), has("2>/dev/null") || has(">/dev/null") && has("2>&1"));
-    words.iter_mut().for_each(|words| words.retain(|word| !word.contains(['<', '>']) && word != "exec"));
+    let output =
+        output.without(has(">/dev/null"), has("2>/dev/null") || has(">/dev/null") && has("2>&1"));
+    words
+        .iter_mut()
+        .for_each(|words| words.retain(|word| !word.contains(['<', '>']) && word != "exec"));
     async move {
         match (group, words) {
             (Some(inner), _) if !inner.contains('(') => run(phone, inner, output).await,

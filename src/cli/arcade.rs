@@ -27,7 +27,9 @@ pub async fn run(arguments: Arguments, printer: Printer) -> Result<ExitCode> {
     let interrupted = interruption()?;
     let arcade = Arcade::start(arguments.game, arguments.port, arguments.monkey).await?;
     let port = arcade.address.port();
-    let text = format!("Serving {SERIAL} until Ctrl-C. In another terminal:\nexport ANDROID_ADB_SERVER_PORT={port}");
+    let text = format!(
+        "Serving {SERIAL} until Ctrl-C. In another terminal:\nexport ANDROID_ADB_SERVER_PORT={port}"
+    );
     printer.print(&serde_json::json!({"port": port, "serial": SERIAL}), &text);
     interrupted.await;
     Ok(ExitCode::SUCCESS)

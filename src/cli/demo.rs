@@ -43,7 +43,8 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let models = Models::load(config);
     let helped = Arcade::start(arguments.arcade, 0, false).await?;
     let alone = Arcade::start(arguments.arcade, 0, false).await?;
-    let fuzzer: Vec<OsString> = vec![std::env::current_exe().map_err(out_of_resources)?.into(), "random-fuzzer".into()];
+    let fuzzer: Vec<OsString> =
+        vec![std::env::current_exe().map_err(out_of_resources)?.into(), "random-fuzzer".into()];
     note("one random fuzzer on each of two built-in phones; only the first has the sidecar");
 
     let control = HostFuzzer::start(&fuzzer[0], &fuzzer[1..], &alone.environment())?;
@@ -52,7 +53,12 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
-    let run = watch::Arguments { duration: Some(LONGEST), out: Some(out.clone()), fuzzer, ..Default::default() };
+    let run = watch::Arguments {
+        duration: Some(LONGEST),
+        out: Some(out.clone()),
+        fuzzer,
+        ..Default::default()
+    };
     let outcome = watch::watch(run, Some(&helped), config, Some(models), finished).await;
     control.finish().await;
     let outcome = outcome?;
@@ -66,9 +72,18 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         picture: outcome.example.as_ref().map(|_| file.display().to_string()),
     };
     let row = |name: &str, Status { pages_reached, pages, .. }| {
-        format!("{name:16} {:#<pages_reached$}{:.<2$} {pages_reached} of {pages} pages", "", "", pages - pages_reached)
+        format!(
+            "{name:16} {:#<pages_reached$}{:.<2$} {pages_reached} of {pages} pages",
+            "",
+            "",
+            pages - pages_reached
+        )
     };
-    let mut lines = vec![row("fuzzer alone", alone.status()), row("with slidescout", helped.status()), watch::summary(&outcome)];
+    let mut lines = vec![
+        row("fuzzer alone", alone.status()),
+        row("with slidescout", helped.status()),
+        watch::summary(&outcome),
+    ];
     lines.extend(comparison.picture.iter().map(|file| format!("The hint and the swipe: {file}")));
     printer.print(&comparison, &lines.join("\n"));
     watch::exit_code(outcome)

@@ -22,9 +22,14 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
     let frames: Vec<_> = frames.into_iter().map(|frame| models.observe(frame, config)).collect();
     let inference = infer(&frames, &models, config);
     let rows: Vec<String> = (inference.gestures.iter().zip(1..))
-        .map(|(gesture, rank)| format!("{rank:2}  {:.2}  {:9}  {gesture}", gesture.score, gesture.source))
+        .map(|(gesture, rank)| {
+            format!("{rank:2}  {:.2}  {:9}  {gesture}", gesture.score, gesture.source)
+        })
         .collect();
-    printer.print(&inference, &if rows.is_empty() { "No hint on screen.".into() } else { rows.join("\n") });
+    printer.print(
+        &inference,
+        &if rows.is_empty() { "No hint on screen.".into() } else { rows.join("\n") },
+    );
     if let Some((file, last)) = arguments.draw.as_ref().zip(frames.last()) {
         report::draw(&inference, Some(&last.seen().frame), file)?;
     }

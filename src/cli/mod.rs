@@ -104,7 +104,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
 
 fn block_on(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
     // The command's own future has this thread, so its computing never stalls the sockets.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     runtime.map_err(out_of_resources)?.block_on(command)
 }
 

@@ -40,7 +40,8 @@ pub struct Arguments {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text).map_err(|_| "give a number with its unit, such as 40s, 5m or 1h".into())
+    humantime::parse_duration(text)
+        .map_err(|_| "give a number with its unit, such as 40s, 5m or 1h".into())
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
@@ -62,15 +63,23 @@ pub async fn watch(
     done: impl Future<Output = ()>,
 ) -> Result<Outcome> {
     let attached = arguments.pid.map(HostFuzzer::attach).transpose()?;
-    if matches!(arguments.pause, Pause::Host | Pause::Both) && attached.is_none() && arguments.fuzzer.is_empty() {
-        return Err(Error::Input("--pause has no fuzzer on this machine to stop. Give --pid, or a command after --.".into()));
+    if matches!(arguments.pause, Pause::Host | Pause::Both)
+        && attached.is_none()
+        && arguments.fuzzer.is_empty()
+    {
+        return Err(Error::Input(
+            "--pause has no fuzzer on this machine to stop. Give --pid, or a command after --."
+                .into(),
+        ));
     }
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     let (server, serial) = match arcade {
         Some(arcade) => (arcade.address, None),
         None => (adb::server_address(variable)?, arguments.serial.or(variable("ANDROID_SERIAL"))),
     };
-    let link = Link::open(server, serial.as_deref(), Duration::from_millis(config.device.timeout_ms)).await?;
+    let link =
+        Link::open(server, serial.as_deref(), Duration::from_millis(config.device.timeout_ms))
+            .await?;
     let phone = Phone::connect(link.clone(), arguments.package).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
     let journal = Journal::open(arguments.out.as_deref())?;
@@ -78,7 +87,10 @@ pub async fn watch(
     let interrupted = interruption()?;
     let mut environment = arcade.map(Arcade::environment).unwrap_or_default();
     environment.push(("ANDROID_SERIAL", link.serial.clone()));
-    let started = arguments.fuzzer.split_first().map(|(program, rest)| HostFuzzer::start(program, rest, &environment));
+    let started = arguments
+        .fuzzer
+        .split_first()
+        .map(|(program, rest)| HostFuzzer::start(program, rest, &environment));
     let host = match started.transpose() {
         Ok(started) => started.or(attached),
         Err(error) => {
@@ -87,9 +99,12 @@ pub async fn watch(
         }
     };
     note(format!("watching {}", link.serial));
-    let fuzzer = Fuzzer::new(host, link, arguments.pause, Duration::from_millis(config.device.lease_ms));
+    let fuzzer =
+        Fuzzer::new(host, link, arguments.pause, Duration::from_millis(config.device.lease_ms));
     let time_is_up = tokio::time::sleep(arguments.duration.unwrap_or(Duration::MAX));
-    let stop = async { tokio::select! { () = interrupted => {}, () = time_is_up => {}, () = done => {} } };
+    let stop = async {
+        tokio::select! { () = interrupted => {}, () = time_is_up => {}, () = done => {} }
+    };
     Ok(Sidecar::new(phone, fuzzer, models, config, journal).run(stop).await)
 }
 

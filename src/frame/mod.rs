@@ -6,8 +6,7 @@ pub use geometry::*;
 
 use crate::error::{Error, Result};
 use fast_image_resize::{
-    FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
-    images::{Image, ImageRef},
+    FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer, images::{TypedImage, TypedImageRef}, pixels::{U8x3, U8x4},
 };
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbImage};
 use std::io::Cursor;
@@ -38,12 +37,12 @@ impl Frame {
 
     /// Takes rows of red, green and blue bytes, top to bottom, with no padding.
     pub fn from_rgb(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
-        Self::scaled(Size::new(width, height), pixels, PixelType::U8x3)
+        Self::scaled::<U8x3>(Size::new(width, height), pixels)
     }
 
     /// As [`Frame::from_rgb`], with a fourth byte in each pixel that is ignored.
     pub fn from_rgba(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
-        Self::scaled(Size::new(width, height), pixels, PixelType::U8x4)
+        Self::scaled::<U8x4>(Size::new(width, height), pixels)
     }
 
     /// Says when the capture began, in milliseconds from any fixed moment.
@@ -65,28 +64,30 @@ impl Frame {
         self
     }
 
-    fn scaled(size: Size, pixels: &[u8], kind: PixelType) -> Result<Self> {
+    /// Typed, since the resizer for any pixel type takes minutes to compile.
+fn scaled<P: PixelTrait>(size: Size, pixels: &[u8]) -> Result<Self> {
         let (short, long) = (size.width.min(size.height), size.width.max(size.height));
         if short < MIN_SIDE || long / short >= MAX_ASPECT {
             return Err(Error::Input(format!("{size} is too small or too narrow for a screen")));
         }
         let wrong_length =
             || Error::Input(format!("{} bytes are not a {size} picture", pixels.len()));
-        if pixels.len() as u128 != u128::from(short) * u128::from(long) * kind.size() as u128 {
+        if pixels.len() as u128 != u128::from(short) * u128::from(long) * P::size() as u128 {
             return Err(wrong_length());
         }
         let source =
-            ImageRef::new(size.width, size.height, pixels, kind).map_err(|_| wrong_length())?;
+            TypedImageRef::<P>::from_buffer(size.width, size.height, pixels).map_err(|_| wrong_length())?;
         let shrink = (WORKING_AREA / size.extent().product()).sqrt();
         let [width, height] = (size.extent() * shrink).map(|side| side.round() as u32).into();
-        let mut small = Image::new(width, height, kind);
+        let mut bytes = vec![0; (width * height) as usize * P::size()];
+let mut small = TypedImage::<P>::from_buffer(width, height, &mut bytes).expect("sized to fit");
         let filter = if shrink < 1.0 { FilterType::Box } else { FilterType::Bilinear };
         let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
         Resizer::new()
-            .resize(&source, &mut small, &options.use_alpha(false))
+            .resize_typed(&source, &mut small, &options.use_alpha(false))
             .expect("both pictures have one pixel type");
         let mut picture = RgbImage::new(width, height);
-        for (to, from) in picture.pixels_mut().zip(small.buffer().chunks_exact(kind.size())) {
+        for (to, from) in picture.pixels_mut().zip(bytes.chunks_exact(P::size())) {
             to.0.copy_from_slice(&from[..3]);
         }
         Ok(Self { size, picture, t_ms: None, widgets: Vec::new() })
@@ -107,7 +108,18 @@ impl Frame {
     }
 }
 
+/// The JPEG decoder paints what is missing grey, and that would pass for movement.
+fn is_cut_jpeg(bytes: &[u8]) -> bool {
+    const SCAN: [u8; 2] = [0xff, 0xda];
+    const END: [u8; 2] = [0xff, 0xd9];
+    let last_marker = || bytes.windows(2).rfind(|pair| *pair == SCAN || *pair == END);
+    bytes.starts_with(&[0xff, 0xd8]) && last_marker() != Some(&END)
+}
+
 fn decode(bytes: &[u8]) -> ImageResult<RgbImage> {
+    if is_cut_jpeg(bytes) {
+        return Err(std::io::Error::from(std::io::ErrorKind::UnexpectedEof).into());
+    }
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;

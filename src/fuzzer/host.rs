@@ -54,22 +54,39 @@ fn is_alive(process: &Process) -> bool {
 }
 
 fn start_time(pid: Pid) -> Option<u64> {
-    processes(ProcessesToUpdate::Some(&[pid])).ok()?.process(pid).filter(|p| is_alive(p)).map(Process::start_time)
+    processes(ProcessesToUpdate::Some(&[pid]))
+        .ok()?
+        .process(pid)
+        .filter(|p| is_alive(p))
+        .map(Process::start_time)
 }
 
 impl HostFuzzer {
-    pub fn start(program: &OsString, arguments: &[OsString], environment: &[(&str, String)]) -> Result<Self> {
+    pub fn start(
+        program: &OsString,
+        arguments: &[OsString],
+        environment: &[(&str, String)],
+    ) -> Result<Self> {
         let mut command = Command::new(program);
-        command.args(arguments).envs(environment.iter().cloned()).stdin(Stdio::null()).stdout(io::stderr());
+        command
+            .args(arguments)
+            .envs(environment.iter().cloned())
+            .stdin(Stdio::null())
+            .stdout(io::stderr());
         let child = signals::in_own_session(&mut command).spawn().map_err(|cause| {
-            Error::Input(format!("cannot start the fuzzer {}: {cause}. Check the command after --.", program.display()))
+            Error::Input(format!(
+                "cannot start the fuzzer {}: {cause}. Check the command after --.",
+                program.display()
+            ))
         })?;
         Ok(Self::of(Pid::from_u32(child.id()), Some(child)))
     }
 
     pub fn attach(pid: u32) -> Result<Self> {
         let refused = |cause: &dyn std::fmt::Display| {
-            Error::Input(format!("cannot use --pid {pid}: {cause}. Give the PID of a running fuzzer of your own."))
+            Error::Input(format!(
+                "cannot use --pid {pid}: {cause}. Give the PID of a running fuzzer of your own."
+            ))
         };
         signals::may_signal(pid).map_err(|cause| refused(&cause))?;
         match Self::of(Pid::from_u32(pid), None) {
@@ -96,7 +113,7 @@ impl HostFuzzer {
 
     /// The fuzzer and its descendants, but never this process, which may be one of them.
     fn tree(&self) -> io::Result<BTreeSet<u32>> {
- let system = processes(ProcessesToUpdate::All)?;
+        let system = processes(ProcessesToUpdate::All)?;
         let me = Pid::from_u32(std::process::id());
         // A session also holds the children whose parents have ended.
         let is_root = |process: &Process| match self.child {
@@ -108,7 +125,7 @@ impl HostFuzzer {
             line.take(256).take_while(|p| p.pid() != me).any(is_root)
         };
         let members = system.processes().values().filter(|p| is_alive(p)).filter(belongs);
-Ok(members.map(|process| process.pid().as_u32()).collect())
+        Ok(members.map(|process| process.pid().as_u32()).collect())
     }
 
     /// Stops the tree until `lease` from now.
@@ -139,12 +156,20 @@ Ok(members.map(|process| process.pid().as_u32()).collect())
         if let Ok(Some(status)) = self.child.as_mut()?.try_wait() {
             return Some(status);
         }
-        self.tree().into_iter().flatten().for_each(|process| drop(signals::send(process, Signal::End)));
+        self.tree()
+            .into_iter()
+            .flatten()
+            .for_each(|process| drop(signals::send(process, Signal::End)));
         let deadline = tokio::time::Instant::now() + GRACE;
-        while self.tree().is_ok_and(|tree| !tree.is_empty()) && tokio::time::Instant::now() < deadline {
+        while self.tree().is_ok_and(|tree| !tree.is_empty())
+            && tokio::time::Instant::now() < deadline
+        {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        self.tree().into_iter().flatten().for_each(|process| drop(signals::send(process, Signal::Kill)));
+        self.tree()
+            .into_iter()
+            .flatten()
+            .for_each(|process| drop(signals::send(process, Signal::Kill)));
         let child = self.child.as_mut()?;
         let _ = child.kill().and_then(|()| child.wait());
         None

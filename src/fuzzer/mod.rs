@@ -68,11 +68,16 @@ impl Fuzzer {
             _ => Monkey::find(&self.link).await?,
         };
         match (self.pause, &monkey) {
-            (Pause::Auto, Some(found)) if self.host.is_some() && !found.runs_by_itself().await => monkey = None,
-            (Pause::Phone | Pause::Both, None) => note("no Monkey, Fastbot or APE runs on the phone to be paused"),
+            (Pause::Auto, Some(found)) if self.host.is_some() && !found.runs_by_itself().await => {
+                monkey = None
+            }
+            (Pause::Phone | Pause::Both, None) => {
+                note("no Monkey, Fastbot or APE runs on the phone to be paused")
+            }
             _ => {}
         }
-        let host = matches!((self.pause, &monkey), (Pause::Host | Pause::Both, _) | (Pause::Auto, None));
+        let host =
+            matches!((self.pause, &monkey), (Pause::Host | Pause::Both, _) | (Pause::Auto, None));
         Ok(Held { monkey, host, until: Instant::now() })
     }
 
@@ -89,7 +94,8 @@ impl Fuzzer {
         let lease = self.lease.max(busy_for + self.lease / 2);
         held.until = Instant::now() + lease;
         if let Some(host) = self.host.as_mut().filter(|_| held.host) {
-            host.pause(lease).map_err(|cause| Fault::Unusable(format!("cannot pause the fuzzer: {cause}")))?;
+            host.pause(lease)
+                .map_err(|cause| Fault::Unusable(format!("cannot pause the fuzzer: {cause}")))?;
         }
         match &mut held.monkey {
             Some(monkey) => monkey.pause(lease).await,

@@ -20,7 +20,8 @@ impl Monkey {
     pub async fn find(link: &Link) -> Result<Option<Self>, Fault> {
         let listed = link.query(&format!("pidof {PROCESS}")).await?;
         let pids: Vec<&str> = listed.split_whitespace().collect();
-        let is_found = !pids.is_empty() && pids.iter().all(|pid| pid.parse::<u32>().is_ok_and(|pid| pid > 1));
+        let is_found =
+            !pids.is_empty() && pids.iter().all(|pid| pid.parse::<u32>().is_ok_and(|pid| pid > 1));
         Ok(is_found.then(|| Self { link: link.clone(), pids: pids.join(" "), timer: None }))
     }
 
@@ -43,9 +44,12 @@ impl Monkey {
         );
         let output = self.link.script(&script, Duration::ZERO).await?;
         let mut lines = output.lines();
-        self.timer = lines.next().and_then(|timer| timer.trim().parse().ok()).map(|timer| (timer, until));
+        self.timer =
+            lines.next().and_then(|timer| timer.trim().parse().ok()).map(|timer| (timer, until));
         match lines.next() {
-            Some(complaint) => Err(Fault::Unusable(format!("cannot pause the fuzzer on the phone: {complaint}"))),
+            Some(complaint) => {
+                Err(Fault::Unusable(format!("cannot pause the fuzzer on the phone: {complaint}")))
+            }
             None => Ok(()),
         }
     }
@@ -53,7 +57,10 @@ impl Monkey {
     /// If this fails, the timer still resumes it.
     pub async fn resume(mut self) -> Result<(), Fault> {
         let cancel = self.cancel_timer();
-        self.link.script(&format!("kill -CONT {}{cancel}", self.pids), Duration::ZERO).await.map(drop)
+        self.link
+            .script(&format!("kill -CONT {}{cancel}", self.pids), Duration::ZERO)
+            .await
+            .map(drop)
     }
 }
 

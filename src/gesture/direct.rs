@@ -2,13 +2,18 @@
 
 use super::Candidate;
 use crate::{
-    config,
+    
     frame::{Point, direction, path_length},
     indicator::Sighting,
 };
 
 /// Each variant stands for one explanation of why the plain copy was refused.
-pub fn swipes(path: &[Point], pointer: &Sighting, config: &config::Gestures, side: f32) -> Vec<Candidate> {
+pub fn swipes(
+    path: &[Point],
+    pointer: &Sighting,
+    waits: [bool; 2],
+    side: f32,
+) -> Vec<Candidate> {
     let (last, length) = (path.len() - 1, path_length(path));
     let (back, onward) = (direction(path[0] - path[1]), direction(path[last] - path[last - 1]));
     let with_ends = |start: Point, end: Point| {
@@ -24,23 +29,31 @@ pub fn swipes(path: &[Point], pointer: &Sighting, config: &config::Gestures, sid
     let shortfall = (0.12 * side - length).max(0.0);
     let to_palm = direction(pointer.bounds.centre() - pointer.tip) * 0.07 * side;
 
-    let mut variants = vec![
+    // An end where the hand was seen waiting is probably the true one.
+    let [early, late] = waits.map(|waits| if waits { 0.6 } else { 1.0 });
+
+    let variants = [
         (with_ends(stay, onward * shortfall), 1.0, "direct"),
         // It stopped short, or was never caught at its end or at its start.
-        (with_ends(stay, onward * (shortfall + more)), 0.4, "extended"),
-        (with_ends(back * more, stay), 0.3, "extended"),
-        (with_ends(back * more, onward * more), 0.25, "extended"),
-        (with_ends(stay, onward * far), 0.2, "extended"),
-        (with_ends(back * far, stay), 0.14, "extended"),
+        (with_ends(stay, onward * (shortfall + more)), 0.45 * late, "extended"),
+        (with_ends(back * more, stay), 0.4 * early, "extended"),
+        (with_ends(back * more, onward * more), 0.3 * early * late, "extended"),
+        (with_ends(stay, onward * far), 0.25 * late, "extended"),
+        (with_ends(back * far, stay), 0.22 * early, "extended"),
         // It is drawn beside the object, or anchored by its middle.
         (shifted(-to_palm), 0.18, "perturbed"),
         (shifted(to_palm), 0.15, "perturbed"),
     ];
-    let rise = path[0].y - path[last].y;
-    if config.piece_lift > 0.0 && rise > 1.5 * config.piece_lift * side {
-        variants.push((with_ends(stay, Point::y() * config.piece_lift * side), 0.45, "lifted"));
-    }
+    
     variants.into_iter().map(|(path, weight, source)| Candidate { path, weight, source }).collect()
+}
+
+/// Block puzzles hold the piece `lift` above the finger, so a drag up to a board must end lower.
+pub fn lifted(candidate: &Candidate, lift: f32) -> Option<Candidate> {
+    let mut path = candidate.path.clone();
+    let rise = path[0].y - path.last()?.y;
+    path.last_mut()?.y += lift;
+    (lift > 0.0 && rise > 1.5 * lift).then_some(Candidate { path, weight: 0.45 * candidate.weight, source: "lifted" })
 }
 
 pub fn taps(place: Point, pointer: &Sighting, side: f32) -> Vec<Candidate> {

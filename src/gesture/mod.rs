@@ -63,7 +63,8 @@ impl Gesture {
     /// Whether a game would hardly tell the two apart. `tolerance` is in frame pixels.
     pub(crate) fn is_near(&self, other: &Self, tolerance: f32) -> bool {
         let (a, b) = (self.path(), other.path());
-        let is_close = |&share: &f32| (along_path(&a, share) - along_path(&b, share)).norm() <= tolerance;
+        let is_close =
+            |&share: &f32| (along_path(&a, share) - along_path(&b, share)).norm() <= tolerance;
         self.kind == other.kind && [0.0, 0.5, 1.0].iter().all(is_close)
     }
 }

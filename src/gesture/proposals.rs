@@ -26,7 +26,9 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
         let mut split = contrast.clone();
         split.iter_mut().for_each(|value| *value = 1 + u8::from(*value > threshold));
         let mut regions: Vec<Option<(Rect, f32)>> = Vec::new();
-        for (x, y, label) in connected_components(&split, Connectivity::Four, Luma([0])).enumerate_pixels() {
+        for (x, y, label) in
+            connected_components(&split, Connectivity::Four, Luma([0])).enumerate_pixels()
+        {
             let pixel = Rect::around(Point::new(x as f32 + 0.5, y as f32 + 0.5) * STEP as f32, 1.0);
             regions.resize(regions.len().max(label[0] as usize + 1), None);
             let (bounds, area) = regions[label[0] as usize].get_or_insert((pixel, 0.0));
@@ -35,8 +37,13 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
         }
         for (bounds, area) in regions.into_iter().flatten() {
             let (short, long) = (bounds.extent().min(), bounds.extent().max());
-            let is_widget = short >= 12.0 && long <= 150.0 && long <= 4.0 * short && area >= 0.2 * bounds.area();
-            if is_widget && widgets.iter().all(|known| (known.centre() - bounds.centre()).norm() > 5.0) {
+            let is_widget = short >= 12.0
+                && long <= 150.0
+                && long <= 4.0 * short
+                && area >= 0.2 * bounds.area();
+            if is_widget
+                && widgets.iter().all(|known| (known.centre() - bounds.centre()).norm() > 5.0)
+            {
                 widgets.push(bounds);
             }
         }
@@ -48,9 +55,11 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
 
 /// How much detail lies around a point. A piece has more than the empty place it should go to.
 pub fn detail(picture: &RgbImage, centre: Point) -> f32 {
-    let at = |x: i32, y: i32| crate::frame::colour_at(picture, centre + Point::new(x as f32, y as f32));
+    let at =
+        |x: i32, y: i32| crate::frame::colour_at(picture, centre + Point::new(x as f32, y as f32));
     let grid = (-6..6).flat_map(|y| (-6..6).map(move |x| (2 * x, 2 * y)));
-    let steps = grid.map(|(x, y)| colour_gap(at(x, y), at(x + 2, y)).max(colour_gap(at(x, y), at(x, y + 2))));
+    let steps = grid
+        .map(|(x, y)| colour_gap(at(x, y), at(x + 2, y)).max(colour_gap(at(x, y), at(x, y + 2))));
     steps.map(f32::from).sum::<f32>() / 144.0
 }
 
@@ -61,7 +70,8 @@ mod tests {
 
     #[test]
     fn a_piece_and_a_faint_cell_are_proposed() {
-        let (piece, cell) = (Rect::new(40.0, 300.0, 80.0, 340.0), Rect::new(150.0, 90.0, 210.0, 150.0));
+        let (piece, cell) =
+            (Rect::new(40.0, 300.0, 80.0, 340.0), Rect::new(150.0, 90.0, 210.0, 150.0));
         let picture = RgbImage::from_fn(288, 512, |x, y| match Point::new(x as f32, y as f32) {
             point if piece.contains(point) => Rgb([230, 40, 40]),
             point if cell.contains(point) => Rgb([80, 80, 120]),
@@ -69,6 +79,8 @@ mod tests {
         });
         let widgets = propose_widgets(&picture);
         assert_eq!(widgets.len(), 2);
-        assert!([piece, cell].iter().all(|real| widgets.iter().any(|found| found.overlap(real) > 0.7)));
+        assert!(
+            [piece, cell].iter().all(|real| widgets.iter().any(|found| found.overlap(real) > 0.7))
+        );
     }
 }

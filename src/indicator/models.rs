@@ -75,7 +75,8 @@ impl Models {
     pub(crate) fn segment(&self, portrait: &Portrait) -> Option<Mask> {
         let lazy = self.sam.as_ref()?;
         let report = |cause| note(format!("going on without SAM: {}", refused(cause)));
-        let sam = lazy.loaded.get_or_init(|| Sam::load(&lazy.runtime, &lazy.graph).map_err(report).ok());
+        let sam =
+            lazy.loaded.get_or_init(|| Sam::load(&lazy.runtime, &lazy.graph).map_err(report).ok());
         sam.as_ref()?.segment(portrait).map_err(report).ok()
     }
 }

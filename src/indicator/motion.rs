@@ -91,7 +91,8 @@ impl Changes {
     pub fn blobs(&self) -> Vec<Blob> {
         let mut patches: Vec<Vec<Point>> = Vec::new();
         let labels = connected_components(&self.0, Connectivity::Eight, Luma([0]));
-        for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|(.., label)| label[0] != 0) {
+        for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|(.., label)| label[0] != 0)
+        {
             patches.resize_with(patches.len().max(label as usize), Vec::new);
             patches[label as usize - 1].push(place(x, y));
         }

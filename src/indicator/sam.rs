@@ -36,7 +36,8 @@ impl Sam {
     }
 
     pub fn segment(&self, portrait: &Portrait) -> ort::Result<Mask> {
-        let (picture, bounds) = (&portrait.observation.seen().frame.picture, portrait.sighting.bounds);
+        let (picture, bounds) =
+            (&portrait.observation.seen().frame.picture, portrait.sighting.bounds);
         let crop = Rect::around(bounds.centre(), bounds.extent().max() * 0.7 + 4.0);
         let step = crop.extent().x / SIDE as f32;
         let last = size_of(picture).extent().add_scalar(-1.0);

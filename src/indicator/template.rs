@@ -57,7 +57,7 @@ impl Template {
         })
     }
 
-    pub fn match_at(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Match {
+    fn match_at(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Match {
         let (mut shared, mut seen, mut solid) = (0.0, 1.0, 1.0);
         for (offset, sprite) in &self.body {
             let behind = colour(background, anchor + offset);
@@ -73,14 +73,21 @@ impl Template {
     }
 
     /// The best place among those where enough of the sprite's pixels have changed.
-    pub fn find(&self, picture: &RgbImage, background: &RgbImage, changes: &Changes) -> Option<Match> {
+    pub fn find(
+        &self,
+        picture: &RgbImage,
+        background: &RgbImage,
+        changes: &Changes,
+    ) -> Option<Match> {
         let hits = |anchor: Point| {
-            let on = self.body.iter().take(PROBES).filter(|(offset, _)| changes.at(anchor + offset));
+            let on =
+                self.body.iter().take(PROBES).filter(|(offset, _)| changes.at(anchor + offset));
             let off = self.rim.iter().step_by(4).filter(|&offset| !changes.at(anchor + offset));
             (on.count(), off.count())
         };
         let pivot = self.body.iter().map(|(offset, _)| *offset);
-        let pivot = pivot.min_by(|a, b| (a - self.centre).norm().total_cmp(&(b - self.centre).norm()))?;
+        let pivot =
+            pivot.min_by(|a, b| (a - self.centre).norm().total_cmp(&(b - self.centre).norm()))?;
         let mut places: Vec<(usize, Point)> = changes
             .points()
             .filter(|point| (point.x as u32 + point.y as u32).is_multiple_of(4))
@@ -89,12 +96,19 @@ impl Template {
             .map(|((on, off), anchor)| (on + off, anchor))
             .collect();
         places.sort_by_key(|(agreement, _)| std::cmp::Reverse(*agreement));
-        let best = |anchors: &mut dyn Iterator<Item = Point>| {
-            let matches = anchors.map(|anchor| self.match_at(picture, background, anchor));
-            matches.max_by(|a, b| a.fit.total_cmp(&b.fit))
-        };
-        let rough = best(&mut places.iter().take(MAX_PLACES).map(|(_, anchor)| *anchor))?.anchor;
-        best(&mut (0..25).map(|n| rough + Point::new((n % 5 - 2) as f32, (n / 5 - 2) as f32)))
+        
+        let rough = self.best_of(picture, background, places.iter().take(MAX_PLACES).map(|place| place.1))?;
+        self.find_near(picture, background, rough.anchor)
+    }
+
+    /// The best place within two pixels of `anchor`.
+    pub fn find_near(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Option<Match> {
+        let around = (0..25).map(|n| anchor + Point::new((n % 5 - 2) as f32, (n / 5 - 2) as f32));
+        self.best_of(picture, background, around)
+    }
+
+    fn best_of(&self, picture: &RgbImage, background: &RgbImage, anchors: impl Iterator<Item = Point>) -> Option<Match> {
+        anchors.map(|anchor| self.match_at(picture, background, anchor)).max_by(|a, b| a.fit.total_cmp(&b.fit))
     }
 }
 

@@ -13,7 +13,7 @@ const MODEL: &[u8] = include_bytes!("../../models/detector.onnx");
 const CLASSES: [Kind; 3] = [Kind::Hand, Kind::Arrow, Kind::Tool];
 const STRIDE: usize = 8;
 const BOX_UNIT: f32 = 32.0;
-const MAX_SIGHTINGS: usize = 12;
+const MAX_SIGHTINGS: usize = 20;
 
 pub struct Detector(Mutex<Session>);
 

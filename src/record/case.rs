@@ -33,7 +33,8 @@ impl Case {
     pub fn read(file: &Path) -> Result<Self> {
         let json = text::read(file)?;
         let wrong = |cause: String| Error::Input(format!("{}: {cause}", file.display()));
-        let malformed = |cause| wrong(format!("{cause}. Correct it; docs/formats.md has the format."));
+        let malformed =
+            |cause| wrong(format!("{cause}. Correct it; docs/formats.md has the format."));
         let Versioned { version } = serde_json::from_str(&json).map_err(malformed)?;
         if let Some(version) = version.filter(|&version| version != VERSION) {
             return Err(wrong(format!(

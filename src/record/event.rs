@@ -8,13 +8,30 @@ use std::fmt;
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     /// The first line of a run, with the format's version.
-    Start { version: u32 },
-    State { state: StateId },
-    Tarpit { state: StateId },
-    Gesture { attempt: usize, gesture: Gesture },
-    Escaped { attempts: usize },
-    GaveUp { reason: Reason, attempts: usize },
-    Crash { kind: &'static str, process: String },
+    Start {
+        version: u32,
+    },
+    State {
+        state: StateId,
+    },
+    Tarpit {
+        state: StateId,
+    },
+    Gesture {
+        attempt: usize,
+        gesture: Gesture,
+    },
+    Escaped {
+        attempts: usize,
+    },
+    GaveUp {
+        reason: Reason,
+        attempts: usize,
+    },
+    Crash {
+        kind: &'static str,
+        process: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

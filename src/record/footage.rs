@@ -23,7 +23,9 @@ const CLIP_STEP_MS: u64 = 250;
 /// The frames, oldest first and all of one size.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Frame>> {
     match paths {
-        [folder] if folder.join(case::FILE_NAME).is_file() => from_case(&folder.join(case::FILE_NAME)),
+        [folder] if folder.join(case::FILE_NAME).is_file() => {
+            from_case(&folder.join(case::FILE_NAME))
+        }
         [folder] if folder.is_dir() => from_stills(&stills_in(folder)?),
         [file] if has_extension(file, &["json"]) => from_case(file),
         [file] if has_extension(file, &["gif"]) => from_gif(file),
@@ -72,7 +74,10 @@ fn from_stills(files: &[PathBuf]) -> Result<Vec<Frame>> {
         let frame = Frame::decode(&bytes).map_err(|cause| broken(file, cause))?;
         if let Some(first) = frames.first().filter(|first| first.size != frame.size) {
             let other = files[0].display();
-            return Err(broken(file, format!("it is {}, but {other} is {}", frame.size, first.size)));
+            return Err(broken(
+                file,
+                format!("it is {}, but {other} is {}", frame.size, first.size),
+            ));
         }
         frames.push(frame);
     }
@@ -81,7 +86,8 @@ fn from_stills(files: &[PathBuf]) -> Result<Vec<Frame>> {
 
 fn from_case(file: &Path) -> Result<Vec<Frame>> {
     let case = Case::read(file)?;
-    let files: Vec<PathBuf> = case.frames.iter().map(|f| file.with_file_name("").join(&f.file)).collect();
+    let files: Vec<PathBuf> =
+        case.frames.iter().map(|f| file.with_file_name("").join(&f.file)).collect();
     let widgets = case.widgets.unwrap_or_default();
     let frames = from_stills(&files)?.into_iter().zip(&case.frames).map(|(mut frame, listed)| {
         frame.t_ms = listed.t_ms.map(|t| t as u64);
@@ -117,20 +123,30 @@ fn from_gif(file: &Path) -> Result<Vec<Frame>> {
 fn from_video(file: &Path) -> Result<Vec<Frame>> {
     // An absolute path, so that ffmpeg cannot take the name for a protocol or an option.
     let source = file.canonicalize().map_err(|cause| Error::unreadable(file, cause))?;
-    let folder = tempfile::tempdir().map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
+    let folder =
+        tempfile::tempdir().map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
     let output = Command::new("ffmpeg")
         .args(["-v", "error", "-i"])
         .arg(source)
-        .args(["-vf", &format!("fps=1000/{CLIP_STEP_MS}"), "-frames:v", &(MAX_FRAMES + 1).to_string()])
+        .args([
+            "-vf",
+            &format!("fps=1000/{CLIP_STEP_MS}"),
+            "-frames:v",
+            &(MAX_FRAMES + 1).to_string(),
+        ])
         .arg("%03d.bmp")
         .current_dir(folder.path())
         .stdin(Stdio::null())
         .output()
         .map_err(|cause| {
-            Error::Service(format!("cannot run ffmpeg, which reads videos: {cause}. Install ffmpeg."))
+            Error::Service(format!(
+                "cannot run ffmpeg, which reads videos: {cause}. Install ffmpeg."
+            ))
         })?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    let unreadable = |_| broken(file, format!("ffmpeg found no frames ({})", complaint.lines().last().unwrap_or("")));
+    let unreadable = |_| {
+        broken(file, format!("ffmpeg found no frames ({})", complaint.lines().last().unwrap_or("")))
+    };
     let mut frames = from_stills(&stills_in(folder.path()).map_err(unreadable)?)?;
     if frames.len() > MAX_FRAMES {
         frames.truncate(MAX_FRAMES);

@@ -44,10 +44,12 @@ impl Journal {
             let path = folder.join(EVENTS_FILE);
             match File::create_new(&path) {
                 Ok(file) => Ok((path, file)),
-                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Err(Error::Input(format!(
-                    "{} holds an earlier run. Give --out a new folder, or remove that one.",
-                    folder.display()
-                ))),
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
+                    Err(Error::Input(format!(
+                        "{} holds an earlier run. Give --out a new folder, or remove that one.",
+                        folder.display()
+                    )))
+                }
                 Err(cause) => Err(Error::unwritable(&path, cause)),
             }
         };

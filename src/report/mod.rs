@@ -22,14 +22,19 @@ const OTHER: Colour = [190, 190, 205, 255];
 pub fn check_name(file: &Path) -> Result<()> {
     match ImageFormat::from_path(file) {
         Ok(ImageFormat::Png | ImageFormat::Jpeg) => Ok(()),
-        _ => Err(Error::Input(format!("cannot draw to {}. End the name in .png or .jpg.", file.display()))),
+        _ => Err(Error::Input(format!(
+            "cannot draw to {}. End the name in .png or .jpg.",
+            file.display()
+        ))),
     }
 }
 
 /// `fallback` is shown where there is no hint.
 pub fn draw(inference: &Inference, fallback: Option<&Frame>, file: &Path) -> Result<()> {
     let hint = inference.hint.as_ref();
-    let Some(frame) = hint.map(|hint| &hint.portrait.observation.seen().frame).or(fallback) else { return Ok(()) };
+    let Some(frame) = hint.map(|hint| &hint.portrait.observation.seen().frame).or(fallback) else {
+        return Ok(());
+    };
     let (width, height) = (frame.picture.width() * ZOOM, frame.picture.height() * ZOOM);
     let mut canvas = Canvas::new(Size::new(width + LEGEND_WIDTH, height), INK);
     canvas.paste(&imageops::resize(&frame.picture, width, height, imageops::CatmullRom));
@@ -46,7 +51,11 @@ pub fn draw(inference: &Inference, fallback: Option<&Frame>, file: &Path) -> Res
     }
     if let Some(hint) = hint {
         let bounds = hint.portrait.sighting.bounds;
-        canvas.outline(crate::frame::Rect { min: bounds.min * zoom, max: bounds.max * zoom }, 1.5, SIGHTING);
+        canvas.outline(
+            crate::frame::Rect { min: bounds.min * zoom, max: bounds.max * zoom },
+            1.5,
+            SIGHTING,
+        );
         canvas.line(&hint.path.iter().map(|point| point * zoom).collect::<Vec<_>>(), 2.0, TRACK);
         for sighting in &hint.sightings {
             canvas.disc(sighting.tip * zoom, 4.5, INK);
@@ -61,7 +70,8 @@ fn stroke(canvas: &mut Canvas, path: &[Point], rank: usize, width: f32, colour: 
     let Some(&end) = path.last() else { return };
     let way = direction(end - path[path.len().saturating_sub(2)]);
     let (head, across) = (8.0 + 2.0 * width, Point::new(-way.y, way.x));
-    let barbs = [end - way * head + across * head * 0.5, end, end - way * head - across * head * 0.5];
+    let barbs =
+        [end - way * head + across * head * 0.5, end, end - way * head - across * head * 0.5];
     for (width, colour) in [(width + 2.0, INK), (width, colour)] {
         canvas.line(path, width, colour);
         canvas.line(&barbs, width, colour);
@@ -75,10 +85,15 @@ fn legend(canvas: &mut Canvas, inference: &Inference, corner: Point) {
     let seen = inference.hint.as_ref().map_or(0, |hint| hint.sightings.len());
     let mut lines = match inference.gestures.is_empty() {
         true => vec![("no hint on screen".to_string(), WHITE)],
-        false => vec![(format!("{seen} sightings"), SIGHTING), ("track".into(), TRACK), (String::new(), WHITE)],
+        false => vec![
+            (format!("{seen} sightings"), SIGHTING),
+            ("track".into(), TRACK),
+            (String::new(), WHITE),
+        ],
     };
     for (rank, gesture) in inference.gestures.iter().enumerate() {
-        let line = format!("{:2} {:5} {:9} {:.2}", rank + 1, gesture.kind, gesture.source, gesture.score);
+        let line =
+            format!("{:2} {:5} {:9} {:.2}", rank + 1, gesture.kind, gesture.source, gesture.score);
         lines.push((line, if rank == 0 { FIRST } else { OTHER }));
     }
     for (row, (line, colour)) in lines.iter().enumerate() {

@@ -13,7 +13,9 @@ use crate::{
     text::note,
 };
 use serde::Serialize;
-use std::{collections::HashSet, pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration};
+use std::{
+    collections::HashSet, pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration,
+};
 use tokio::time::{Instant, sleep_until};
 
 const FRONT_CHECK_EVERY: Duration = Duration::from_secs(3);
@@ -61,12 +63,35 @@ struct Health {
 }
 
 impl<D: Device> Sidecar<D> {
-    pub fn new(device: D, fuzzer: Fuzzer, models: Models, config: &Config, journal: Journal) -> Self {
+    pub fn new(
+        device: D,
+        fuzzer: Fuzzer,
+        models: Models,
+        config: &Config,
+        journal: Journal,
+    ) -> Self {
         let started = Instant::now();
-        let health =
-            Health { answered_at: started, seen_at: None, in_front: None, last_fault: None, reported: HashSet::new() };
+        let health = Health {
+            answered_at: started,
+            seen_at: None,
+            in_front: None,
+            last_fault: None,
+            reported: HashSet::new(),
+        };
         let (session, config) = (Session::new(config), config.clone());
-        Self { device, fuzzer, session, models, config, journal, started, sam_job: None, ran: Vec::new(), example: None, health }
+        Self {
+            device,
+            fuzzer,
+            session,
+            models,
+            config,
+            journal,
+            started,
+            sam_job: None,
+            ran: Vec::new(),
+            example: None,
+            health,
+        }
     }
 
     /// Runs until `stop`, the fuzzer's end or the device's loss, and leaves the fuzzer unpaused.
@@ -84,9 +109,12 @@ impl<D: Device> Sidecar<D> {
             if self.fuzzer.has_ended() {
                 break None;
             }
-            next_frame_at = Instant::now() + Duration::from_millis(self.config.session.watch_interval_ms);
+            next_frame_at =
+                Instant::now() + Duration::from_millis(self.config.session.watch_interval_ms);
             let result = match looked {
-                Ok(Some((taken_at, frame))) => self.act(taken_at, frame).await.map(|next| next_frame_at = next),
+                Ok(Some((taken_at, frame))) => {
+                    self.act(taken_at, frame).await.map(|next| next_frame_at = next)
+                }
                 Ok(None) => Ok(()),
                 Err(fault) => Err(fault),
             };
@@ -169,7 +197,8 @@ impl<D: Device> Sidecar<D> {
                 if self.journal.counts.escaped == 0 {
                     self.example = self.session.last_tried().cloned();
                 }
-                let mut result = self.fuzzer.hold(Duration::from_millis(self.device.stroke_ms(&gesture))).await;
+                let mut result =
+                    self.fuzzer.hold(Duration::from_millis(self.device.stroke_ms(&gesture))).await;
                 if result.is_ok() {
                     result = self.device.perform(&gesture, size).await;
                 }
@@ -183,7 +212,9 @@ impl<D: Device> Sidecar<D> {
 
     /// SAM works beside the watching, and no answer waits for it.
     fn tend_sam(&mut self) {
-        if let Some(Ok(Some(mask))) = self.sam_job.take_if(|job| job.is_finished()).map(JoinHandle::join) {
+        if let Some(Ok(Some(mask))) =
+            self.sam_job.take_if(|job| job.is_finished()).map(JoinHandle::join)
+        {
             self.session.add_mask(mask);
             self.has_run("sam");
         }
@@ -203,7 +234,9 @@ impl<D: Device> Sidecar<D> {
         }
         if !is_link {
             self.health.answered_at = Instant::now();
-        } else if self.health.answered_at.elapsed() >= Duration::from_millis(self.config.device.lost_after_ms) {
+        } else if self.health.answered_at.elapsed()
+            >= Duration::from_millis(self.config.device.lost_after_ms)
+        {
             return Some(fault);
         }
         self.report(fault.to_string());
@@ -228,7 +261,10 @@ impl<D: Device> Sidecar<D> {
     fn failure_to_see(&mut self) -> Option<Fault> {
         let silent_for = self.health.answered_at.elapsed();
         let is_down = |fault: &Fault| matches!(fault, Fault::Link(_)) && silent_for >= BLIND_PAUSE;
-        self.health.last_fault.take().filter(|fault| self.health.seen_at.is_none() || is_down(fault))
+        self.health
+            .last_fault
+            .take()
+            .filter(|fault| self.health.seen_at.is_none() || is_down(fault))
     }
 
     async fn hand_back(&mut self) {
@@ -259,7 +295,8 @@ impl<D: Device> Sidecar<D> {
     }
 
     fn log_crashes(&mut self) {
-        let (now, crashes): (u64, Vec<Event>) = (self.ms(Instant::now()), self.device.take_crashes());
+        let (now, crashes): (u64, Vec<Event>) =
+            (self.ms(Instant::now()), self.device.take_crashes());
         crashes.iter().for_each(|crash| self.journal.add(now, crash));
     }
 }

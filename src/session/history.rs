@@ -41,7 +41,8 @@ impl History {
         self.recent.push_front((now, observation.clone()));
         self.recent.truncate(RECENT_FRAMES);
         let known = self.firsts.iter().position(|(id, _)| *id == state);
-        let mut entry = known.and_then(|index| self.firsts.remove(index)).unwrap_or((state, Vec::new()));
+        let mut entry =
+            known.and_then(|index| self.firsts.remove(index)).unwrap_or((state, Vec::new()));
         if entry.1.len() < FIRST_FRAMES {
             entry.1.push((now, observation.clone()));
         }
@@ -51,8 +52,10 @@ impl History {
 
     /// The kept frames of one screen, oldest first.
     pub fn frames_of(&self, state: StateId, screen: &Look) -> Vec<Observation> {
-        let firsts = self.firsts.iter().filter(|(id, _)| *id == state).flat_map(|(_, frames)| frames);
-        let mut frames: Vec<_> = firsts.chain(&self.recent).filter(|(_, o)| screen.is_like(o)).collect();
+        let firsts =
+            self.firsts.iter().filter(|(id, _)| *id == state).flat_map(|(_, frames)| frames);
+        let mut frames: Vec<_> =
+            firsts.chain(&self.recent).filter(|(_, o)| screen.is_like(o)).collect();
         frames.sort_by_key(|(time, _)| *time);
         frames.dedup_by_key(|(time, _)| *time);
         frames.into_iter().map(|(_, observation)| observation.clone()).collect()

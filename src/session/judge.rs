@@ -45,7 +45,8 @@ impl Trial {
     pub fn new(gesture: Gesture, stuck: Vec<Observation>, first_unknown_state: StateId) -> Self {
         let latest = stuck[stuck.len() - 1].seen();
         let (cells, scale) = (&latest.cells, latest.frame.scale());
-        let path: Vec<Point> = gesture.path().iter().map(|point| point.component_div(&scale)).collect();
+        let path: Vec<Point> =
+            gesture.path().iter().map(|point| point.component_div(&scale)).collect();
         let is_near = |place: Point| {
             let mut legs = path.iter().zip(path.iter().skip(1).chain(path.last()));
             legs.any(|(&a, &b)| distance_to_segment(place, a, b) < REACH)
@@ -56,15 +57,31 @@ impl Trial {
         let worth = |cell: usize| {
             // Things that drift by themselves move on into the next cell.
             let drifts = cells.neighbourhood(cell).any(|other| restless[other]);
-            let weight = if is_near(cells.centre(cell)) { 1.0 } else { f32::from(!drifts) / FAR_FACTOR };
+            let weight =
+                if is_near(cells.centre(cell)) { 1.0 } else { f32::from(!drifts) / FAR_FACTOR };
             weight / cells.count() as f32
         };
         let worth = (0..cells.count()).map(worth).collect();
         let (changed, lasting) = (Vec::new(), Vec::new());
-        Self { gesture, changed, stuck, worth, lasting, first_unknown_state, began: None, changed_since: 0 }
+        Self {
+            gesture,
+            changed,
+            stuck,
+            worth,
+            lasting,
+            first_unknown_state,
+            began: None,
+            changed_since: 0,
+        }
     }
 
-    pub fn judge(&mut self, now: u64, state: StateId, frame: &Observation, config: &config::Session) -> Verdict {
+    pub fn judge(
+        &mut self,
+        now: u64,
+        state: StateId,
+        frame: &Observation,
+        config: &config::Session,
+    ) -> Verdict {
         let waited = now - *self.began.get_or_insert(now);
         let (is_new, is_same_change) = match config.progress {
             Progress::State => (state >= self.first_unknown_state, true),
@@ -90,7 +107,9 @@ impl Trial {
     fn weigh(&mut self, cells: &Cells, enough: f32) -> (bool, bool) {
         let look_at = |cell: usize| {
             let verdicts = self.stuck.iter().filter_map(|o| o.seen().cells.differs(cells, cell));
-            verdicts.min().map_or(Cell::Hidden, |differs| if differs { Cell::New } else { Cell::Old })
+            verdicts
+                .min()
+                .map_or(Cell::Hidden, |differs| if differs { Cell::New } else { Cell::Old })
         };
         let now: Vec<Cell> = (0..self.worth.len()).map(look_at).collect();
         let either = |(&before, &now): (&Cell, &Cell)| match (before, now) {
@@ -99,7 +118,12 @@ impl Trial {
         };
         let lasting: Vec<Cell> = self.lasting.iter().zip(&now).map(either).collect();
         let amount = |cells: &[Cell]| -> f32 {
-            cells.iter().zip(&self.worth).filter(|(cell, _)| **cell == Cell::New).map(|(_, w)| w).sum()
+            cells
+                .iter()
+                .zip(&self.worth)
+                .filter(|(cell, _)| **cell == Cell::New)
+                .map(|(_, w)| w)
+                .sum()
         };
         let continues = !self.changed.is_empty() && amount(&lasting) >= enough;
         let is_new = continues || amount(&now) >= enough;

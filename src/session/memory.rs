@@ -30,14 +30,22 @@ pub struct Memory {
 impl Tarpit {
     pub fn new(frame: &Observation) -> Self {
         let (failed, familiar) = (Vec::new(), VecDeque::new());
-        Self { look: Look::of(frame), failed, escaped_at: None, fruitless_pauses: 0, next_look_at: 0, familiar }
+        Self {
+            look: Look::of(frame),
+            failed,
+            escaped_at: None,
+            fruitless_pauses: 0,
+            next_look_at: 0,
+            familiar,
+        }
     }
 
     fn is_shown(&self, now: u64, frame: &Observation, config: &Config) -> bool {
         match self.escaped_at {
             // The next step of a tutorial looks much like the last one, so this must be strict.
             Some(then) => {
-                now - then < RELAPSE_MS && self.look.cells.change(&frame.seen().cells) < config.session.min_change
+                now - then < RELAPSE_MS
+                    && self.look.cells.change(&frame.seen().cells) < config.session.min_change
             }
             None => self.look.is_like(frame),
         }
@@ -50,9 +58,12 @@ impl Memory {
         let index = self.tarpits.iter().position(|tarpit| tarpit.is_shown(now, frame, config));
         let known = index.map(|index| &self.tarpits[index]);
         let has_new_pointer = frame.seen().pointer(config).is_some_and(|pointer| {
-            known.is_none_or(|known| !known.familiar.iter().any(|place| place.contains(pointer.tip)))
+            known
+                .is_none_or(|known| !known.familiar.iter().any(|place| place.contains(pointer.tip)))
         });
-        if !has_new_pointer && now < known.map_or(0, |known| known.next_look_at).max(self.next_look_at) {
+        if !has_new_pointer
+            && now < known.map_or(0, |known| known.next_look_at).max(self.next_look_at)
+        {
             return None;
         }
         let known = index.and_then(|index| self.tarpits.remove(index));
@@ -72,10 +83,18 @@ impl Memory {
     }
 
     /// The next pause on this screen starts afresh, but not soon.
-    pub fn back_off(&mut self, now: u64, paused_ms: u64, mut tarpit: Tarpit, seen: &[Observation], config: &Config) {
+    pub fn back_off(
+        &mut self,
+        now: u64,
+        paused_ms: u64,
+        mut tarpit: Tarpit,
+        seen: &[Observation],
+        config: &Config,
+    ) {
         let rest = (paused_ms as f32 * config.session.backoff) as u64;
         self.next_look_at = now.saturating_add(rest);
-        tarpit.next_look_at = now.saturating_add(rest.saturating_mul(1 << tarpit.fruitless_pauses.min(6)));
+        tarpit.next_look_at =
+            now.saturating_add(rest.saturating_mul(1 << tarpit.fruitless_pauses.min(6)));
         tarpit.fruitless_pauses += 1;
         tarpit.failed.clear();
         for pointer in seen.iter().filter_map(|frame| frame.seen().pointer(config)) {

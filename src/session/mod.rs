@@ -140,7 +140,8 @@ impl Session {
 
     fn watch(&mut self, state: StateId, frame: &Observation) -> Action {
         self.history.add(self.now, state, frame);
-        let worth_a_look = self.monitor.is_stuck().then(|| self.memory.take(self.now, frame, &self.config));
+        let worth_a_look =
+            self.monitor.is_stuck().then(|| self.memory.take(self.now, frame, &self.config));
         let Some(tarpit) = worth_a_look.flatten() else { return Action::Continue };
         self.events.push(Event::Tarpit { state });
         let earlier = self.history.frames_of(state, &tarpit.look);
@@ -148,7 +149,12 @@ impl Session {
         Action::Observe { wait_ms: LAST_STEP_MS }
     }
 
-    fn observe(&mut self, mut takeover: Box<Takeover>, state: StateId, frame: &Observation) -> Action {
+    fn observe(
+        &mut self,
+        mut takeover: Box<Takeover>,
+        state: StateId,
+        frame: &Observation,
+    ) -> Action {
         takeover.add(frame);
         let limits = &self.config.session;
         if takeover.tarpit.failed.len() >= limits.max_tries {
@@ -156,6 +162,9 @@ impl Session {
         }
         if self.now - takeover.paused_at >= limits.max_pause_ms {
             return self.hand_back(*takeover, Reason::PauseLimit);
+        }
+        if !takeover.is_time_to_infer(self.now) {
+            return self.wait(Phase::Observing(takeover));
         }
         let inference = takeover.infer(&self.masks, &self.config);
         let Some((best, hint)) = inference.gestures.first().zip(inference.hint.as_ref()) else {
@@ -179,13 +188,20 @@ impl Session {
         }
         let attempt = takeover.tarpit.failed.len() + 1;
         self.events.push(Event::Gesture { attempt, gesture: gesture.clone() });
-        let trial = Trial::new(gesture.clone(), takeover.stuck_frames(), self.monitor.states_found());
+        let trial =
+            Trial::new(gesture.clone(), takeover.stuck_frames(), self.monitor.states_found());
         self.phase = Phase::Judging(takeover, Box::new(trial));
         self.last_tried = Some(inference);
         Action::Gesture(gesture)
     }
 
-    fn judge(&mut self, mut takeover: Box<Takeover>, mut trial: Box<Trial>, state: StateId, frame: &Observation) -> Action {
+    fn judge(
+        &mut self,
+        mut takeover: Box<Takeover>,
+        mut trial: Box<Trial>,
+        state: StateId,
+        frame: &Observation,
+    ) -> Action {
         match trial.judge(self.now, state, frame, &self.config.session) {
             Verdict::Pending => self.wait(Phase::Judging(takeover, trial)),
             Verdict::Failed => {
@@ -200,10 +216,12 @@ impl Session {
 
                 // Tutorials come in chains, and the frames that proved the escape may show the next.
                 let quiet_since = self.now.saturating_sub(self.config.session.confirm_ms);
-                let mut next = Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
+                let mut next =
+                    Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
                 next.is_follow_up = true;
                 trial.changed.pop();
-                next.burst = trial.changed.into_iter().filter(|o| next.tarpit.look.is_like(o)).collect();
+                next.burst =
+                    trial.changed.into_iter().filter(|o| next.tarpit.look.is_like(o)).collect();
                 self.observe(Box::new(next), state, frame)
             }
         }
@@ -221,7 +239,8 @@ impl Session {
         }
         let attempts = takeover.tarpit.failed.len();
         self.events.push(Event::GaveUp { reason, attempts });
-        let has_more_to_try = reason == Reason::Interrupted || reason == Reason::PauseLimit && takeover.has_tried();
+        let has_more_to_try =
+            reason == Reason::Interrupted || reason == Reason::PauseLimit && takeover.has_tried();
         if has_more_to_try {
             self.memory.keep(takeover.tarpit);
         } else {

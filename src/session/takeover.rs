@@ -14,6 +14,8 @@ const STEADY_MS: u64 = 1200;
 /// A hand waits at the start of a drag too, and a weak hint may be followed by a clear one.
 const STEADY_DOUBTFUL_MS: u64 = 3500;
 const CLEAR_SCORE: f32 = 0.45;
+/// One more frame seldom changes the answer, so inference does not follow every frame.
+const INFER_EVERY_MS: u64 = 400;
 const LONGEST_HINT_MS: u64 = 6000;
 /// The tries that repeat the best swipe with another timing, as games judge strokes differently.
 const SLOW_TRY: usize = 4;
@@ -27,7 +29,8 @@ pub struct Takeover {
     pub is_follow_up: bool,
     pub earlier: Vec<Observation>,
     pub burst: Vec<Observation>,
-    hint_since: Option<u64>,
+    inferred_at: u64,
+hint_since: Option<u64>,
     steady: Option<(Gesture, u64)>,
     has_tried: bool,
 }
@@ -41,7 +44,8 @@ impl Takeover {
             is_follow_up: false,
             earlier,
             burst: Vec::new(),
-            hint_since: None,
+            inferred_at: now,
+hint_since: None,
             steady: None,
             has_tried: false,
         }
@@ -70,6 +74,14 @@ impl Takeover {
         [&self.earlier[..], &self.burst].concat()
     }
 
+    pub fn is_time_to_infer(&mut self, now: u64) -> bool {
+        let is_time = self.has_tried || self.is_follow_up || now - self.inferred_at >= INFER_EVERY_MS;
+        if is_time {
+            self.inferred_at = now;
+        }
+        is_time
+    }
+
     /// The quiet frames alone, unless those from before the pause tell more.
     pub fn infer(&self, masks: &[Mask], config: &Config) -> Inference {
         let quiet = infer_with_masks(&self.burst, masks, config);
@@ -82,9 +94,18 @@ impl Takeover {
     }
 
     /// Whether more frames are unlikely to change `best`.
-    pub fn has_seen_enough(&mut self, now: u64, best: &Gesture, tolerance: f32, config: &Config) -> bool {
-        let reversed = Gesture { points: best.points.iter().rev().copied().collect(), ..best.clone() };
-        let is_same = |(known, _): &(Gesture, u64)| known.is_near(best, tolerance) || known.is_near(&reversed, tolerance);
+    pub fn has_seen_enough(
+        &mut self,
+        now: u64,
+        best: &Gesture,
+        tolerance: f32,
+        config: &Config,
+    ) -> bool {
+        let reversed =
+            Gesture { points: best.points.iter().rev().copied().collect(), ..best.clone() };
+        let is_same = |(known, _): &(Gesture, u64)| {
+            known.is_near(best, tolerance) || known.is_near(&reversed, tolerance)
+        };
         self.steady = self.steady.take().filter(is_same);
         let steady_for = now - self.steady.get_or_insert((best.clone(), now)).1;
         let hint_for = now - *self.hint_since.get_or_insert(now);
@@ -97,12 +118,18 @@ impl Takeover {
         self.has_tried = true;
         let failed = &self.tarpit.failed;
         let best_swipe = ranked.first().filter(|best| best.kind == GestureKind::Swipe).cloned();
-        let is_fresh = |gesture: &&Gesture| !failed.iter().any(|old| old.is_near(gesture, tolerance));
+        let is_fresh =
+            |gesture: &&Gesture| !failed.iter().any(|old| old.is_near(gesture, tolerance));
         match (failed.len() + 1, best_swipe) {
-            (SLOW_TRY, Some(best)) => {
-                Some(Gesture { hold_ms: 550, duration_ms: 900.max(best.duration_ms), rest_ms: 500, ..best })
+            (SLOW_TRY, Some(best)) => Some(Gesture {
+                hold_ms: 550,
+                duration_ms: 900.max(best.duration_ms),
+                rest_ms: 500,
+                ..best
+            }),
+            (FLICK_TRY, Some(best)) => {
+                Some(Gesture { hold_ms: 0, duration_ms: 150, rest_ms: 0, ..best })
             }
-            (FLICK_TRY, Some(best)) => Some(Gesture { hold_ms: 0, duration_ms: 150, rest_ms: 0, ..best }),
             _ => ranked.iter().find(is_fresh).cloned(),
         }
     }

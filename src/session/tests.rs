@@ -1,1 +1,234 @@
+//! The whole session against the arcade's games, with the real models and a simulated clock.
 
+use super::*;
+use crate::{
+    arcade::{
+        games::{Game, SCREEN, Title},
+        screens,
+    },
+    canvas::{Canvas, INK, WHITE},
+    frame::{Frame, Point, Rect, along_path},
+    fuzzer::random,
+};
+
+/// Anything that can be looked at and touched.
+trait World {
+    fn draw(&self, now: u64) -> Canvas;
+    fn touch(&mut self, _: &Gesture, _now: u64) {}
+}
+
+impl World for Game {
+    fn draw(&self, now: u64) -> Canvas {
+        screens::draw(self, now)
+    }
+
+    fn touch(&mut self, gesture: &Gesture, now: u64) {
+        let path = gesture.path();
+        Game::touch(self, along_path(&path, 0.0), along_path(&path, 1.0), now);
+    }
+}
+
+impl<F: Fn(u64) -> Canvas> World for F {
+    fn draw(&self, now: u64) -> Canvas {
+        self(now)
+    }
+}
+
+/// A tutorial that no stroke passes. `effect` draws what our last stroke, so long ago, has done.
+struct Stubborn {
+    stroked_at: Option<u64>,
+    effect: fn(&mut Canvas, u64),
+}
+
+impl World for Stubborn {
+    fn draw(&self, now: u64) -> Canvas {
+        let mut canvas = screens::draw(&Game::new(Title::Orchard), now);
+        self.stroked_at.inspect(|then| (self.effect)(&mut canvas, now - then));
+        canvas
+    }
+
+    fn touch(&mut self, gesture: &Gesture, now: u64) {
+        if gesture.source != "random" {
+            self.stroked_at = Some(now);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Log {
+    events: Vec<Event>,
+    paused_ms: u64,
+    longest_pause_ms: u64,
+    masks: usize,
+}
+
+impl Log {
+    fn escapes(&self) -> Vec<usize> {
+        let attempts = |event: &Event| {
+            if let Event::Escaped { attempts } = event { Some(*attempts) } else { None }
+        };
+        self.events.iter().filter_map(attempts).collect()
+    }
+
+    fn gestures(&self) -> Vec<&Gesture> {
+        let gestures = self.events.iter().map(|event| match event {
+            Event::Gesture { gesture, .. } => Some(gesture),
+            _ => None,
+        });
+        gestures.flatten().collect()
+    }
+
+    fn gave_up(&self, why: Reason) -> usize {
+        self.events
+            .iter()
+            .filter(|event| matches!(event, Event::GaveUp { reason, .. } if *reason == why))
+            .count()
+    }
+}
+
+fn play(world: &mut impl World, config: &Config, duration_ms: u64) -> Log {
+    let (models, mut session) = (Models::load(config), Session::new(config));
+    let (mut fuzzer, mut log, mut now, mut pause) =
+        (random::gestures(SCREEN, 3), Log::default(), 0, 0);
+    while now < duration_ms {
+        let frame = Frame::from_rgba(SCREEN.width, SCREEN.height, world.draw(now).rgba()).unwrap();
+        let observation = models.observe(frame.at(now), config);
+        assert!(observation.seen().detector_ran);
+        let action = session.step(&observation);
+        session.refine(&models);
+        log.events.extend_from_slice(session.events());
+        let (gesture, takes) = match action.clone() {
+            Action::Continue => (fuzzer.next(), 500),
+            Action::Observe { wait_ms } => (None, wait_ms + 100),
+            Action::Gesture(gesture) => (Some(gesture), 900),
+        };
+        now += takes;
+        gesture.inspect(|gesture| world.touch(gesture, now));
+        let paused = if action == Action::Continue { 0 } else { takes };
+        pause = if paused == 0 { 0 } else { pause + paused };
+        log.paused_ms += paused;
+        log.longest_pause_ms = log.longest_pause_ms.max(pause);
+    }
+    Log { masks: session.masks.len(), ..log }
+}
+
+fn changed(toml: &str) -> Config {
+    Config::default().with_toml(toml).unwrap()
+}
+
+#[test]
+fn a_chain_of_tutorials_is_passed_in_one_pause_with_one_mask() {
+    let mut game = Game::new(Title::Orchard);
+    let log = play(&mut game, &Config::default(), 24_000);
+    assert_eq!(log.escapes(), [1, 1]);
+    assert!(log.longest_pause_ms > 9000, "one tutorial alone takes less");
+    assert_eq!(log.masks, 1);
+    assert!(game.page > 2, "the fuzzer plays on");
+}
+
+#[test]
+fn a_hint_that_touches_hide_is_seen_during_the_pause() {
+    let mut game = Game::new(Title::Gems);
+    assert_eq!(play(&mut game, &Config::default(), 28_000).escapes().len(), 2);
+    assert!(game.lesson().is_none());
+}
+
+#[test]
+fn a_piece_that_rides_above_the_finger_takes_a_later_candidate() {
+    let log = play(&mut Game::new(Title::Blocks), &Config::default(), 40_000);
+    assert!(
+        log.escapes().len() == 2 && log.escapes().iter().all(|&attempts| attempts > 1),
+        "{:?}",
+        log.events
+    );
+}
+
+#[test]
+fn the_papers_method_passes_a_plain_tutorial() {
+    let mut game = Game::new(Title::Orchard);
+    assert!(!play(&mut game, &Config::paper(), 30_000).escapes().is_empty());
+    assert!(game.page > 0);
+}
+
+#[test]
+fn tries_are_bounded_and_all_differ() {
+    let log =
+        play(&mut Stubborn { stroked_at: None, effect: |_, _| {} }, &Config::default(), 60_000);
+    let tried = log.gestures();
+    assert_eq!((tried.len(), log.gave_up(Reason::NothingWorked)), (10, 1));
+    for (index, gesture) in tried.iter().enumerate() {
+        let repeats =
+            |old: &&Gesture| old.is_near(gesture, 20.0) && old.duration_ms == gesture.duration_ms;
+        assert!(!tried[..index].iter().any(repeats), "{gesture}");
+    }
+    assert!(log.escapes().is_empty());
+}
+
+#[test]
+fn a_change_that_does_not_last_is_no_escape() {
+    let effect = |canvas: &mut Canvas, since| {
+        if since < 2000 {
+            canvas.panel(Rect::new(0.0, 300.0, 540.0, 900.0), 9.0, INK);
+        }
+    };
+    let log = play(&mut Stubborn { stroked_at: None, effect }, &Config::default(), 20_000);
+    assert!(log.escapes().is_empty() && log.gestures().len() >= 3);
+}
+
+#[test]
+fn a_counter_far_from_the_stroke_is_no_escape() {
+    let effect = |canvas: &mut Canvas, _| canvas.text("1", Point::new(460.0, 880.0), 48.0, WHITE);
+    let log = play(&mut Stubborn { stroked_at: None, effect }, &Config::default(), 16_000);
+    assert!(log.escapes().is_empty() && log.gestures().len() >= 3);
+}
+
+#[test]
+fn a_tarpit_that_returns_gets_the_next_candidate() {
+    let effect = |canvas: &mut Canvas, since| {
+        if since < 5000 {
+            *canvas = Canvas::new(SCREEN, WHITE);
+        }
+    };
+    let log = play(&mut Stubborn { stroked_at: None, effect }, &Config::default(), 26_000);
+    let tried = log.gestures();
+    assert!(!tried[1].is_near(tried[0], 20.0), "{tried:?}");
+}
+
+#[test]
+fn a_screen_with_no_hint_costs_the_fuzzer_under_a_tenth_of_its_time() {
+    let mut level = Game::new(Title::Orchard);
+    level.page = 3;
+    let log = play(&mut |now| level.draw(now), &Config::default(), 300_000);
+    assert!(log.gestures().is_empty() && log.gave_up(Reason::NoHint) >= 2);
+    assert!(log.paused_ms < 30_000, "{}", log.paused_ms);
+}
+
+#[test]
+fn a_hand_that_appears_ends_the_backing_off() {
+    let mut hidden = Game::new(Title::Gems);
+    hidden.touch(Point::zeros(), Point::zeros(), 20_000);
+    let log = play(&mut |now| hidden.draw(now), &Config::default(), 30_000);
+    assert!(log.gave_up(Reason::NoHint) == 1 && !log.gestures().is_empty());
+}
+
+#[test]
+fn a_hint_that_played_once_before_the_pause_is_used() {
+    let game = Game::new(Title::Orchard);
+    let log = play(&mut |now: u64| game.draw(now.min(1900)), &Config::default(), 10_000);
+    let (first, lesson) = (log.gestures()[0].path(), game.lesson().unwrap());
+    assert!(
+        (first[0] - lesson.from).norm() < 30.0 && (first[1] - lesson.to).norm() < 30.0,
+        "{first:?}"
+    );
+}
+
+#[test]
+fn a_long_pause_is_broken_and_the_tries_go_on_afterwards() {
+    let config = changed("[session]\nmax_pause_ms = 6000");
+    let log = play(&mut Stubborn { stroked_at: None, effect: |_, _| {} }, &config, 24_000);
+    assert!(log.gave_up(Reason::PauseLimit) >= 1 && log.longest_pause_ms < 8500);
+    let last = log.events.iter().rfind(|event| matches!(event, Event::Gesture { .. }));
+    assert!(
+        matches!(last, Some(Event::Gesture { attempt, .. }) if *attempt == log.gestures().len() && *attempt > 2)
+    );
+}

@@ -16,6 +16,9 @@ const MAX_POINTERS: usize = 3;
 const MAX_MOVERS: usize = 4;
 /// The correlation at which a template has found its sprite.
 const GOOD_FIT: f32 = 0.8;
+/// Below this, a detection is of something else, unless it scores `SURE_SCORE`.
+const POOR_FIT: f32 = 0.55;
+const SURE_SCORE: f32 = 0.6;
 
 /// One pointer across the frames.
 pub struct Track {
@@ -35,15 +38,11 @@ impl Track {
         self.portrait.sighting.kind
     }
 
-    pub fn tips(&self) -> impl Iterator<Item = Point> + Clone + '_ {
+    pub fn tips(&self) -> impl Iterator<Item = Point> + '_ {
         self.sightings.iter().flatten().map(|sighting| sighting.tip + self.to_active_point)
     }
 
-    /// The largest distance between two of its sightings.
-    pub fn travel(&self) -> f32 {
-        let gaps = self.tips().flat_map(|a| self.tips().map(move |b| (a - b).norm()));
-        gaps.fold(0.0, f32::max)
-    }
+    
 }
 
 #[derive(Clone, Copy)]
@@ -161,18 +160,19 @@ impl<'a> Scene<'a> {
         if let Some(template) = template.filter(|_| self.config.motion) {
             self.follow(&mut track, &template);
         }
-        let prior = match track.kind() {
-            Kind::Hand => 1.0,
-            _ => 0.5,
-        };
-        track.belief = prior * (1.0 - (-1.5 * evidence(group)).exp());
+        let is_confirmed = |lead: &&Lead| track.sightings[lead.frame].is_some();
+        let confirmed: Vec<Lead> = group.iter().filter(is_confirmed).copied().collect();
+        let prior = if track.kind() == Kind::Hand { 1.0 } else { 0.5 };
+        track.belief = prior * (1.0 - (-1.5 * evidence(&confirmed)).exp());
         Some(track)
     }
 
     /// Tracks of the largest moving things that keep their look.
     pub fn movers(&self, masks: &[Mask]) -> Vec<Track> {
         let mut seeds: Vec<_> = (self.changes.iter().enumerate())
-            .flat_map(|(frame, changes)| changes.blobs().into_iter().take(2).map(move |b| (frame, b)))
+            .flat_map(|(frame, changes)| {
+                changes.blobs().into_iter().take(2).map(move |b| (frame, b))
+            })
             .collect();
         seeds.sort_by_key(|(_, blob)| std::cmp::Reverse(blob.pixels.len()));
         let mut tracks: Vec<Track> = Vec::new();
@@ -188,7 +188,8 @@ impl<'a> Scene<'a> {
             if let Some(template) = template {
                 self.follow(&mut track, &template);
             }
-            let mut places = track.tips().map(|tip| (tip / 6.0).map(|v| v as i32)).collect::<Vec<_>>();
+            let mut places =
+                track.tips().map(|tip| (tip / 6.0).map(|v| v as i32)).collect::<Vec<_>>();
             places.sort_by_key(|place| (place.x, place.y));
             places.dedup();
             // A hint is drawn to be noticed, so it accounts for much of what moves.
@@ -213,25 +214,41 @@ impl<'a> Scene<'a> {
         let (model, pixels) = mask.map_or((&portrait, changed), |m| (&m.portrait, &m.pixels));
         let tip = model.sighting.tip;
         let rule = self.config.active_point;
-        let trusts_outline = mask.is_some() || sighting.kind == Kind::Mover || rule == ActivePoint::MaskTop;
-        let active = if trusts_outline { fingertip::active_point(&model.sighting, pixels, rule) } else { tip };
+        let trusts_outline =
+            mask.is_some() || sighting.kind == Kind::Mover || rule == ActivePoint::MaskTop;
+        let active = if trusts_outline {
+            fingertip::active_point(&model.sighting, pixels, rule)
+        } else {
+            tip
+        };
         let template = Template::cut(&model.observation.seen().frame.picture, pixels, tip);
         let mut sightings = vec![None; self.observations.len()];
         sightings[frame] = Some(sighting);
         let used_sam = mask.is_some();
-        (Track { sightings, portrait, to_active_point: active - tip, used_sam, belief: 0.0 }, template)
+        (
+            Track { sightings, portrait, to_active_point: active - tip, used_sam, belief: 0.0 },
+            template,
+        )
     }
 
-    /// Fills the frames where the track has no sighting, or only a doubtful one.
+    /// Checks each sighting against the template, and searches the frames that have none left.
     fn follow(&self, track: &mut Track, template: &Template) {
         let model = track.portrait.sighting;
         for (frame, slot) in track.sightings.iter_mut().enumerate() {
-            if slot.is_some_and(|sighting| sighting.score >= self.config.confident) {
+            let picture = self.picture(frame);
+            let fit_of = |s: Sighting| template.find_near(picture, &self.background, s.tip);
+            let fit = slot.and_then(fit_of).map_or(0.0, |found| found.fit);
+            // A hand changes its pose to press, so a sure detection needs no template.
+            if fit >= GOOD_FIT || slot.is_some_and(|s| s.score >= model.score.max(SURE_SCORE) * 0.9) {
                 continue;
             }
-            let found = template.find(self.picture(frame), &self.background, &self.changes[frame]);
-            if let Some(found) = found.filter(|m| m.fit >= GOOD_FIT && (0.15..1.5).contains(&m.opacity)) {
-                *slot = Some(Sighting { score: model.score * found.fit, ..model.moved_to(found.anchor) });
+            let found = template.find(picture, &self.background, &self.changes[frame]);
+            match found.filter(|m| m.fit >= GOOD_FIT && (0.15..1.5).contains(&m.opacity)) {
+                Some(found) => {
+                    *slot = Some(Sighting { score: model.score * found.fit, ..model.moved_to(found.anchor) });
+                }
+                None if fit < POOR_FIT && slot.is_some_and(|s| s.score < SURE_SCORE) => *slot = None,
+                None => {}
             }
         }
     }
@@ -239,5 +256,5 @@ impl<'a> Scene<'a> {
 
 /// Whether one mask can serve both.
 pub fn resembles(a: &Portrait, b: &Portrait) -> bool {
-    likeness((a.observation.seen(), &a.sighting), (b.observation.seen(), &b.sighting)) > 0.7
+    likeness((a.observation.seen(), &a.sighting), (b.observation.seen(), &b.sighting)) > 0.55
 }

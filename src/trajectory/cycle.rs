@@ -37,8 +37,13 @@ impl Fit {
         (t_s / self.period_s + self.offset).rem_euclid(1.0) * self.period_s
     }
 
+    pub fn swings(&self) -> bool {
+        self.shape.returns
+    }
+
     pub fn is_on_the_way_back(&self, t_s: f32) -> bool {
-        self.shape.returns && self.loop_time(t_s) / self.period_s > self.shape.arrival() + self.shape.rest
+        self.shape.returns
+            && self.loop_time(t_s) / self.period_s > self.shape.arrival() + self.shape.rest
     }
 }
 
@@ -108,7 +113,8 @@ pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
     let rates: Vec<(f32, Vec<usize>)> = (0..count)
         .map(|n| slowest + (fastest - slowest) * n as f32 / count as f32)
         .map(|rate| {
-            let bin = |sample: &Sample| ((sample.t_s * rate).rem_euclid(1.0) * BINS as f32) as usize;
+            let bin =
+                |sample: &Sample| ((sample.t_s * rate).rem_euclid(1.0) * BINS as f32) as usize;
             (rate, samples.iter().map(bin).collect())
         })
         .collect();
@@ -134,7 +140,8 @@ fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f3
         for (rate, bins) in rates {
             let period_s = 1.0 / rate;
             let travel_s = shape.travel * period_s;
-            let prior = log_normal(period_s, 2.0, 0.8) + log_normal(travel_s, 0.8, 0.6) + period_s.ln();
+            let prior =
+                log_normal(period_s, 2.0, 0.8) + log_normal(travel_s, 0.8, 0.6) + period_s.ln();
             let mut scores = [prior; BINS];
             for (table, &bin) in tables.iter().zip(bins) {
                 scores.iter_mut().zip(&table.as_flattened()[bin..]).for_each(|(s, add)| *s += add);
@@ -202,7 +209,8 @@ mod tests {
 
     #[test]
     fn order_alone_gives_a_direction() {
-        let seen = [Some(0.0), Some(0.4), Some(0.9), None, Some(0.1), Some(0.6), Some(1.0), Some(0.0)];
+        let seen =
+            [Some(0.0), Some(0.4), Some(0.9), None, Some(0.1), Some(0.6), Some(1.0), Some(0.0)];
         assert!(odds_from_order(&seen) > 2.0);
         assert!(odds_from_order(&seen.map(|p| p.map(|p| 1.0 - p))) < -2.0);
     }

@@ -82,7 +82,8 @@ mod tests {
     }
 
     fn error(times: &[f32], points: &[Point]) -> f32 {
-        times.iter().zip(points).map(|(&t, p)| (p - glide(t)).norm()).sum::<f32>() / times.len() as f32
+        times.iter().zip(points).map(|(&t, p)| (p - glide(t)).norm()).sum::<f32>()
+            / times.len() as f32
     }
 
     #[test]
@@ -96,7 +97,8 @@ mod tests {
         let mut rng = StdRng::seed_from_u64(1);
         let times: Vec<f32> = (0..40).map(|n| n as f32 / 40.0).collect();
         let mut jitter = || rng.random_range(-8.0..8.0);
-        let seen: Vec<Point> = times.iter().map(|&t| glide(t) + Point::new(jitter(), jitter())).collect();
+        let seen: Vec<Point> =
+            times.iter().map(|&t| glide(t) + Point::new(jitter(), jitter())).collect();
         let smoothed = smooth(&times.iter().copied().zip(seen.clone()).collect::<Vec<_>>());
         assert!(error(&times, &smoothed) < 0.65 * error(&times, &seen));
     }

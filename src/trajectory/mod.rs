@@ -9,7 +9,7 @@ pub use associate::{Scene, Track, resembles};
 
 use crate::{
     config,
-    frame::{Point, direction},
+    frame::{Point, direction, distance_to_segment},
     indicator::{Kind, Sighting},
 };
 use cycle::Sample;
@@ -25,6 +25,8 @@ pub struct Trajectory {
     pub path: Vec<Point>,
     /// What the frames say for that direction, as log odds.
     pub odds: f32,
+    /// Whether the pointer was seen waiting at the start, and at the end. If not, it may go farther.
+    pub waits: [bool; 2],
     pub belief: f32,
     pub pointer: Sighting,
 }
@@ -41,57 +43,64 @@ impl Reader<'_> {
     /// The ways to read a track. Frames are sparse, so there may be several.
     pub fn read(&self, track: &Track) -> Vec<Trajectory> {
         let tips: Vec<Point> = track.tips().collect();
-        let pointer = track.portrait.sighting;
-        let stops = shape::stops(&tips, SAME_PLACE);
+        let Some((a, b)) = shape::ends(&tips) else { return Vec::new() };
+        let (pointer, travel) = (track.portrait.sighting, (b - a).norm());
+        let is_short = travel < self.config.min_travel * self.side;
+        if !matches!(track.kind(), Kind::Hand | Kind::Tool) {
+            return if is_short { Vec::new() } else { self.drags(track, &tips) };
+        }
+
+        // A hand that presses stays in sight and moves along its finger, if at all.
+        let stays_in_sight = tips.len() * 10 >= track.sightings.len() * 9;
+        let is_jab = stays_in_sight
+            && direction(b - a).dot(&pointer.heading).abs() > 0.85
+            && travel < 0.7 * pointer.size();
         let press = |place: Point, share: f32| Trajectory {
             path: vec![place],
             odds: 0.0,
+            waits: [true; 2],
             belief: track.belief * share,
             pointer,
         };
-        let can_press = matches!(track.kind(), Kind::Hand | Kind::Tool);
-        let min_travel = self.config.min_travel * self.side;
-        if track.travel() < min_travel {
-            let place = crate::frame::mean(tips).filter(|_| can_press);
-            return place.map(|place| press(place, 1.0)).into_iter().collect();
-        }
-
-        let on_line = shape::best_line(&tips, SAME_PLACE);
-        let strays = on_line.iter().filter(|&&on| !on).count();
-        let mut readings = Vec::new();
-        let mut add = |kept: &[bool], share: f32| {
-            let reading = self.drag(track, kept, share);
-            let is_long = |r: &Trajectory| crate::frame::path_length(&r.path) >= min_travel;
-            readings.extend(reading.filter(is_long));
-        };
-        if strays == 0 {
-            add(&on_line, 1.0);
-        } else {
-            // A curve, or a line with a few sightings that do not belong to the drag.
-            let line_share = if strays * 3 <= tips.len() { 0.9 } else { 0.5 };
-            add(&on_line, line_share);
-            add(&vec![true; tips.len()], 1.4 - line_share);
-        }
-        if !can_press {
-            // Scenery wanders; a hint keeps to its line.
-            let kept = 1.0 - strays as f32 / tips.len() as f32;
-            readings.iter_mut().for_each(|reading| reading.belief *= kept * kept);
-            return readings;
-        }
-
-        let (a, b) = shape::ends(&tips).expect("a track that travels has tips");
-        let deepest = if (b - a).dot(&pointer.heading) > 0.0 { b } else { a };
-        let is_jab = direction(b - a).dot(&pointer.heading).abs() > 0.9
-            && (b - a).norm() < 0.6 * pointer.size()
-            && tips.len() * 10 >= track.sightings.len() * 9;
-        if is_jab {
+        let mut readings = if travel > SAME_PLACE { self.drags(track, &tips) } else { Vec::new() };
+        if is_jab || is_short || readings.is_empty() {
+            let deepest = if (b - a).dot(&pointer.heading) > 0.0 { b } else { a };
             readings.iter_mut().for_each(|reading| reading.belief *= 0.6);
             readings.push(press(deepest, 1.0));
-        } else if readings.is_empty() {
-            readings.extend(stops.first().map(|&(place, _)| press(place, 1.0)));
         } else {
-            let dwelling = |&(place, count): &(Point, usize)| press(place, 0.25 * count as f32 / tips.len() as f32);
-            readings.extend(stops.iter().take(2).map(dwelling));
+            // It may press two buttons in turn.
+            let stops = shape::stops(&tips, SAME_PLACE).into_iter().take(2);
+            readings.extend(stops.map(|(place, count)| press(place, 0.5 * count as f32 / tips.len() as f32)));
+        }
+        readings
+    }
+
+    /// A line through all the tips, or else a curve, and lines that leave some out: a hand also
+    /// flies in and away, and may show a different drag on each loop.
+    fn drags(&self, track: &Track, tips: &[Point]) -> Vec<Trajectory> {
+        let worth_of = |&tip: &Point| 1.0 / (shape::count_near(tips, tip, SAME_PLACE) as f32).sqrt();
+        let mut worth: Vec<f32> = tips.iter().map(worth_of).collect();
+        let total: f32 = worth.iter().sum();
+        let mut readings = Vec::new();
+        for _ in 0..2 {
+            let on_line = shape::best_line(tips, &worth, SAME_PLACE);
+            let explained = worth.iter_mut().zip(&on_line).filter(|(_, on)| **on).map(|(w, _)| std::mem::take(w));
+            let share = explained.sum::<f32>() / total;
+            // Scenery wanders, so only a hand may stray far from its line.
+            let weight = if track.kind() == Kind::Hand { share.sqrt() } else { share * share };
+            readings.extend(self.drag(track, &on_line, weight));
+            if !on_line.contains(&false) {
+                return readings;
+            }
+        }
+        if let Some(mut whole) = self.drag(track, &vec![true; tips.len()], 1.0) {
+            let off_path = |tip: Point| {
+                whole.path.windows(2).all(|leg| distance_to_segment(tip, leg[0], leg[1]) > 3.0 * SAME_PLACE)
+            };
+            
+            let fits = !tips.iter().copied().any(off_path) && shape::is_arc(&whole.path);
+            whole.belief *= if fits { 0.95 } else { 0.5 };
+            readings.push(whole);
         }
         readings
     }
@@ -99,14 +108,18 @@ impl Reader<'_> {
     /// A drag through the sightings that `kept` marks.
     fn drag(&self, track: &Track, kept: &[bool], share: f32) -> Option<Trajectory> {
         let mut kept = kept.iter();
-        let sightings: Vec<Option<Sighting>> =
-            track.sightings.iter().map(|slot| slot.filter(|_| kept.next() == Some(&true))).collect();
+        let sightings: Vec<Option<Sighting>> = track
+            .sightings
+            .iter()
+            .map(|slot| slot.filter(|_| kept.next() == Some(&true)))
+            .collect();
         let tips: Vec<Point> = sightings.iter().flatten().map(|s| s.tip).collect();
         let (a, b) = shape::ends(&tips).filter(|(a, b)| a != b)?;
         let progress = |s: &Sighting| (s.tip - a).dot(&(b - a)) / (b - a).norm_squared();
 
         let cycle = self.times.map(|times| {
-            let usual = sightings.iter().flatten().map(|s| s.size().ln()).sum::<f32>() / tips.len() as f32;
+            let usual =
+                sightings.iter().flatten().map(|s| s.size().ln()).sum::<f32>() / tips.len() as f32;
             let sample = |(&t_s, slot): (&f32, &Option<Sighting>)| Sample {
                 t_s,
                 progress: slot.as_ref().map(progress),
@@ -116,12 +129,19 @@ impl Reader<'_> {
             cycle::fit(&samples, self.config.min_period_ms as f32 / 1000.0)
         });
         let odds = cycle.as_ref().map_or_else(
-            || cycle::odds_from_order(&sightings.iter().map(|s| s.as_ref().map(progress)).collect::<Vec<_>>()),
+            || {
+                cycle::odds_from_order(
+                    &sightings.iter().map(|s| s.as_ref().map(progress)).collect::<Vec<_>>(),
+                )
+            },
             |cycle| cycle.forward_odds,
         );
         let (start, end) = if odds >= 0.0 { (a, b) } else { (b, a) };
         let fit = cycle.map(|cycle| cycle.fits[usize::from(odds < 0.0)]);
-        let seen = sightings.iter().enumerate().filter_map(|(frame, slot)| Some((frame, slot.as_ref()?.tip)));
+        let seen = sightings
+            .iter()
+            .enumerate()
+            .filter_map(|(frame, slot)| Some((frame, slot.as_ref()?.tip)));
         let folded = fit.zip(self.times).map(|(fit, times)| {
             let outward = seen.clone().filter(|&(frame, _)| !fit.is_on_the_way_back(times[frame]));
             outward.map(|(frame, tip)| (fit.loop_time(times[frame]), tip)).collect()
@@ -129,14 +149,22 @@ impl Reader<'_> {
         let path = self.path(folded, &tips, start, end);
         Some(Trajectory {
             path: path.iter().map(|tip| tip + track.to_active_point).collect(),
-            odds: odds.abs(),
+            // A hand that is seen both ways says little by its timing.
+            odds: if fit.is_some_and(|fit| fit.swings()) { (0.4 * odds.abs()).min(1.5) } else { odds.abs() },
+            waits: [start, end].map(|place| shape::count_near(&tips, place, SAME_PLACE / 2.0) >= 2),
             belief: track.belief * share,
             pointer: track.portrait.sighting,
         })
     }
 
     /// The smoothed way from `start` to `end`, given the tips with their times within the loop.
-    fn path(&self, folded: Option<Vec<(f32, Point)>>, tips: &[Point], start: Point, end: Point) -> Vec<Point> {
+    fn path(
+        &self,
+        folded: Option<Vec<(f32, Point)>>,
+        tips: &[Point],
+        start: Point,
+        end: Point,
+    ) -> Vec<Point> {
         let along = |tip: &Point| (tip - start).dot(&direction(end - start));
         let in_order = |mut timed: Vec<(f32, Point)>| {
             timed.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -154,8 +182,11 @@ impl Reader<'_> {
         let timed = folded.map(in_order).filter(is_sound).unwrap_or_else(|| {
             in_order(tips.iter().map(|tip| (along(tip) / USUAL_SPEED, *tip)).collect())
         });
-        let smoothed = match self.config.kalman {
-            true => kalman::smooth(&timed),
+        let smoothed: Vec<Point> = match self.config.kalman {
+            // A tip is known to a few pixels, so a larger correction would be the filter's own error.
+            true => (kalman::smooth(&timed).iter().zip(&timed))
+                .map(|(smooth, (_, tip))| tip + (smooth - tip).cap_magnitude(SAME_PLACE))
+                .collect(),
             false => timed.iter().map(|(_, tip)| *tip).collect(),
         };
         let path = shape::simplified(&smoothed, SAME_PLACE + 0.03 * (end - start).norm());

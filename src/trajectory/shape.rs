@@ -8,22 +8,31 @@ pub fn ends(points: &[Point]) -> Option<(Point, Point)> {
     pairs.max_by(|p, q| (p.0 - p.1).norm().total_cmp(&(q.0 - q.1).norm()))
 }
 
-/// Which points lie on the segment that passes through the most of them.
-pub fn best_line(points: &[Point], tolerance: f32) -> Vec<bool> {
+/// Which points lie on the segment that passes through the most `worth`.
+pub fn best_line(points: &[Point], worth: &[f32], tolerance: f32) -> Vec<bool> {
     let on = |a: Point, b: Point| {
-        let slack = tolerance + 0.04 * (b - a).norm();
+        let slack = tolerance + 0.02 * (b - a).norm();
         points.iter().map(move |&p| distance_to_segment(p, a, b) <= slack)
     };
+    let value = |(a, b): (Point, Point)| {
+        let passed: f32 = on(a, b).zip(worth).filter(|(on, _)| *on).map(|(_, worth)| worth).sum();
+        (passed + 1e-4 * (b - a).norm(), a, b)
+    };
     let pairs = points.iter().enumerate().flat_map(|(n, &a)| points[n..].iter().map(move |&b| (a, b)));
-    let best = pairs.max_by_key(|&(a, b)| (on(a, b).filter(|&on| on).count(), (b - a).norm() as u32));
-    best.map(|(a, b)| on(a, b).collect()).unwrap_or_default()
+    let best = pairs.map(value).max_by(|p, q| p.0.total_cmp(&q.0));
+    best.map(|(_, a, b)| on(a, b).collect()).unwrap_or_default()
+}
+
+pub fn count_near(points: &[Point], place: Point, radius: f32) -> usize {
+    points.iter().filter(|&point| (point - place).norm() <= radius).count()
 }
 
 /// The places where the pointer was seen at least twice, with their counts, the most seen first.
 pub fn stops(points: &[Point], radius: f32) -> Vec<(Point, usize)> {
     let (mut left, mut stops) = (points.to_vec(), Vec::new());
     loop {
-        let near = |centre: Point| left.iter().copied().filter(move |p| (p - centre).norm() <= radius);
+        let near =
+            |centre: Point| left.iter().copied().filter(move |p| (p - centre).norm() <= radius);
         let fullest = left.iter().map(|&p| (p, near(p).count())).max_by_key(|(_, count)| *count);
         let Some((centre, count @ 2..)) = fullest else { return stops };
         stops.extend(mean(near(centre)).map(|place| (place, count)));
@@ -47,12 +56,21 @@ pub fn simplified(path: &[Point], tolerance: f32) -> Vec<Point> {
 
 /// Whether a path turns as a drawn one does, and does not zigzag between unrelated sightings.
 pub fn is_deliberate(path: &[Point]) -> bool {
-    let turns: Vec<f32> = (path.windows(3))
-        .map(|p| (direction(p[1] - p[0]), direction(p[2] - p[1])))
-        .map(|(a, b)| a.perp(&b).atan2(a.dot(&b)))
-        .collect();
+    let turns: Vec<f32> = turns(path).collect();
     let reversals = turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
     reversals <= 1 && turns.iter().all(|turn| turn.abs() < 1.9)
+}
+
+/// Whether it keeps turning gently one way. A lone corner is more often where the hand leaves.
+pub fn is_arc(path: &[Point]) -> bool {
+    let bends = |way: f32| turns(path).all(|turn| (0.0..1.2).contains(&(turn * way)));
+    path.len() >= 4 && (bends(1.0) || bends(-1.0))
+}
+
+/// In radians, at each waypoint.
+fn turns(path: &[Point]) -> impl Iterator<Item = f32> + '_ {
+    let legs = path.windows(3).map(|p| (direction(p[1] - p[0]), direction(p[2] - p[1])));
+    legs.map(|(a, b)| a.perp(&b).atan2(a.dot(&b)))
 }
 
 #[cfg(test)]
@@ -66,7 +84,7 @@ mod tests {
     #[test]
     fn a_stray_sighting_is_off_the_line() {
         let seen = points(&[(0, 0), (50, 1), (90, 200), (100, 0), (20, -1)]);
-        assert_eq!(best_line(&seen, 3.0), [true, true, false, true, true]);
+        assert_eq!(best_line(&seen, &[1.0; 5], 3.0), [true, true, false, true, true]);
     }
 
     #[test]

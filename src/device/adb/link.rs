@@ -29,7 +29,9 @@ pub fn server_address(variable: impl Fn(&str) -> Option<String>) -> Result<Socke
             Some(port) if !port.contains(':') => ("ADB_SERVER_SOCKET", format!("127.0.0.1:{port}")),
             Some(address) => ("ADB_SERVER_SOCKET", address.into()),
             None => {
-                return Err(Error::Input(format!("ADB_SERVER_SOCKET is {socket}. Write it as tcp:HOST:PORT.")));
+                return Err(Error::Input(format!(
+                    "ADB_SERVER_SOCKET is {socket}. Write it as tcp:HOST:PORT."
+                )));
             }
         },
         None => {
@@ -69,7 +71,8 @@ async fn request(socket: &mut TcpStream, service: &str) -> io::Result<()> {
 pub async fn read_message(socket: &mut TcpStream) -> io::Result<String> {
     let mut digits = [0; 4];
     socket.read_exact(&mut digits).await?;
-    let length = usize::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?;
+    let length =
+        usize::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?;
     let mut text = vec![0; length];
     socket.read_exact(&mut text).await?;
     Ok(String::from_utf8_lossy(&text).into_owned())
@@ -82,7 +85,11 @@ async fn within<T>(deadline: Duration, call: impl Future<Output = io::Result<T>>
 
 impl Link {
     /// Finds the phone with that serial, or the only one.
-    pub async fn open(server: SocketAddrV4, serial: Option<&str>, deadline: Duration) -> Result<Self> {
+    pub async fn open(
+        server: SocketAddrV4,
+        serial: Option<&str>,
+        deadline: Duration,
+    ) -> Result<Self> {
         // Not through `adb_client`: it would start a server, and one odd row fails its whole list.
         let list = within(deadline, async {
             let mut socket = TcpStream::connect(server).await?;
@@ -99,7 +106,10 @@ impl Link {
     }
 
     fn fault(&self, cause: io::Error) -> Fault {
-        Fault::Link(format!("{} did not answer: {cause}. Check its cable and `adb devices`.", self.serial))
+        Fault::Link(format!(
+            "{} did not answer: {cause}. Check its cable and `adb devices`.",
+            self.serial
+        ))
     }
 
     async fn connect(&self, command: &str) -> io::Result<TcpStream> {
@@ -127,19 +137,22 @@ impl Link {
 
     /// Runs a script to its end, even if the link breaks half way. Gives what it printed.
     pub async fn script(&self, script: &str, takes: Duration) -> Result<String, Fault> {
-        let output = self.bytes(&format!("trap '' HUP PIPE; {script}; echo {END_MARK}"), takes).await?;
+        let output =
+            self.bytes(&format!("trap '' HUP PIPE; {script}; echo {END_MARK}"), takes).await?;
         self.before_mark(&output)
     }
 
     /// A one-off question, through `adb_client`.
     pub async fn query(&self, command: &str) -> Result<String, Fault> {
         let device = ADBServerDevice::new(self.serial.clone(), Some(self.server));
-        let (command, (reply, answer)) = (format!("{command}; echo {END_MARK}"), tokio::sync::oneshot::channel());
+        let (command, (reply, answer)) =
+            (format!("{command}; echo {END_MARK}"), tokio::sync::oneshot::channel());
         // Its calls cannot be cancelled, so each gets a thread that nobody has to wait for.
         std::thread::spawn(move || {
             let mut output = Vec::new();
             let result = device.shell_command(&command, Some(&mut output), Some(&mut io::sink()));
-            let _ = reply.send(result.map(|_| output).map_err(|cause| io::Error::other(cause.to_string())));
+            let _ = reply
+                .send(result.map(|_| output).map_err(|cause| io::Error::other(cause.to_string())));
         });
         let output = within(self.deadline, async { answer.await.map_err(io::Error::other)? }).await;
         self.before_mark(&output.map_err(|cause| self.fault(cause))?)
@@ -157,7 +170,8 @@ mod tests {
     use super::*;
 
     fn address(variables: &[(&str, &str)]) -> Result<String> {
-        let lookup = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, v)| v.to_string());
+        let lookup =
+            |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, v)| v.to_string());
         server_address(lookup).map(|found| found.to_string())
     }
 
@@ -165,8 +179,14 @@ mod tests {
     fn the_server_is_found_as_adb_finds_it() {
         let port = ("ANDROID_ADB_SERVER_PORT", "6000");
         assert_eq!(address(&[]).unwrap(), "127.0.0.1:5037");
-        assert_eq!(address(&[port, ("ANDROID_ADB_SERVER_ADDRESS", "127.0.0.9")]).unwrap(), "127.0.0.9:6000");
-        assert_eq!(address(&[port, ("ADB_SERVER_SOCKET", "tcp:localhost:7000")]).unwrap(), "127.0.0.1:7000");
+        assert_eq!(
+            address(&[port, ("ANDROID_ADB_SERVER_ADDRESS", "127.0.0.9")]).unwrap(),
+            "127.0.0.9:6000"
+        );
+        assert_eq!(
+            address(&[port, ("ADB_SERVER_SOCKET", "tcp:localhost:7000")]).unwrap(),
+            "127.0.0.1:7000"
+        );
         assert_eq!(address(&[("ADB_SERVER_SOCKET", "tcp:7001")]).unwrap(), "127.0.0.1:7001");
         assert!(address(&[("ADB_SERVER_SOCKET", "localabstract:adb")]).is_err());
         assert!(address(&[("ANDROID_ADB_SERVER_PORT", "many")]).is_err());

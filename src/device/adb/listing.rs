@@ -14,9 +14,14 @@ pub fn choose(list: &str, wanted: Option<&str>) -> Result<String> {
                     .into(),
             ));
         }
-        (Some(wanted), ..) => *rows.iter().find(|(serial, _)| *serial == wanted).ok_or_else(|| {
-            Error::Service(format!("adb lists no device {wanted}. Give --serial one of: {}.", names(&rows)))
-        })?,
+        (Some(wanted), ..) => {
+            *rows.iter().find(|(serial, _)| *serial == wanted).ok_or_else(|| {
+                Error::Service(format!(
+                    "adb lists no device {wanted}. Give --serial one of: {}.",
+                    names(&rows)
+                ))
+            })?
+        }
         (None, [only], _) | (None, [], [only, ..]) => *only,
         (None, several, _) => {
             return Err(Error::Input(format!(
@@ -29,7 +34,9 @@ pub fn choose(list: &str, wanted: Option<&str>) -> Result<String> {
     let fix = match state {
         "device" => return Ok(serial.into()),
         "unauthorized" => "Unlock it and accept the USB debugging prompt",
-        _ if state.starts_with("no permissions") => "Add a udev rule for it, and join the plugdev group",
+        _ if state.starts_with("no permissions") => {
+            "Add a udev rule for it, and join the plugdev group"
+        }
         _ => "Wait for it to start, or run `adb reconnect`",
     };
     Err(Error::Service(format!("device {serial} is not ready: {state}. {fix}.")))
@@ -39,7 +46,8 @@ pub fn choose(list: &str, wanted: Option<&str>) -> Result<String> {
 mod tests {
     use super::*;
 
-    const ODD: &str = "????\tno permissions (user in plugdev group); see [url]\nmy phone\tdevice\nb\toffline\n";
+    const ODD: &str =
+        "????\tno permissions (user in plugdev group); see [url]\nmy phone\tdevice\nb\toffline\n";
 
     #[test]
     fn the_one_usable_phone_is_chosen_among_odd_rows() {

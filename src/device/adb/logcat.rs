@@ -20,8 +20,12 @@ fn parse(line: &str) -> Option<Crash> {
     let (prefix, text) = line.split_once(": ")?;
     let (kind, process) = match prefix.split_whitespace().collect::<Vec<_>>()[..] {
         [.., "E", "AndroidRuntime"] => ("java", text.strip_prefix("Process: ")?.split_once(',')?.0),
-        [.., "F", "DEBUG"] => ("native", text.strip_prefix("pid: ")?.split_once(">>> ")?.1.split_once(" <<<")?.0),
-        [.., "E", "ActivityManager"] => ("anr", text.strip_prefix("ANR in ")?.split_whitespace().next()?),
+        [.., "F", "DEBUG"] => {
+            ("native", text.strip_prefix("pid: ")?.split_once(">>> ")?.1.split_once(" <<<")?.0)
+        }
+        [.., "E", "ActivityManager"] => {
+            ("anr", text.strip_prefix("ANR in ")?.split_whitespace().next()?)
+        }
         _ => return None,
     };
     Some(Crash { kind, process: process.into() })
@@ -38,7 +42,9 @@ pub fn follow(link: Link) -> mpsc::Receiver<Crash> {
             if let Ok(socket) = link.follow(COMMAND).await {
                 let mut lines = BufReader::new(socket).split(b'\n');
                 while let Ok(Some(line)) = lines.next_segment().await {
-                    if let Some(crash) = parse(&String::from_utf8_lossy(&line)).filter(|_| line != last_crash) {
+                    if let Some(crash) =
+                        parse(&String::from_utf8_lossy(&line)).filter(|_| line != last_crash)
+                    {
                         let _ = sender.send(crash).await;
                         last_crash = line;
                     }
@@ -47,7 +53,9 @@ pub fn follow(link: Link) -> mpsc::Receiver<Crash> {
             tokio::time::sleep(Duration::from_secs(3)).await;
         }
     };
-    tokio::spawn(async move { tokio::select! { () = watcher.closed() => {}, () = read => {} } });
+    tokio::spawn(async move {
+        tokio::select! { () = watcher.closed() => {}, () = read => {} }
+    });
     receiver
 }
 
@@ -66,7 +74,8 @@ mod tests {
 01-02 10:00:02.100  4200  4200 F DEBUG   : pid: 4100, tid: 4120, name: GL  >>> com.game <<<
 01-02 10:00:03.000   600   630 E ActivityManager: ANR in com.game (com.game/.Main)
 01-02 10:00:04.000  4300  4300 I Chat    : ANR in com.game";
-        let found: Vec<_> = log.lines().filter_map(parse).map(|c| format!("{} {}", c.kind, c.process)).collect();
+        let found: Vec<_> =
+            log.lines().filter_map(parse).map(|c| format!("{} {}", c.kind, c.process)).collect();
         assert_eq!(found, ["java com.game:play", "native com.game", "anr com.game"]);
     }
 }

@@ -35,7 +35,9 @@ impl Phone {
         let sdk = link.query("getprop ro.build.version.sdk").await?;
         let api = sdk.parse().map_err(|_| {
             let serial = &link.serial;
-            Fault::Unusable(format!("{serial} gave {sdk:?} as its Android version. Wait until it has started."))
+            Fault::Unusable(format!(
+                "{serial} gave {sdk:?} as its Android version. Wait until it has started."
+            ))
         })?;
         Ok(Self {
             api,
@@ -65,7 +67,8 @@ impl Device for Phone {
         if stroke.loses_bends && !std::mem::replace(&mut self.has_said_bends_are_lost, true) {
             note("Android 9 and older cannot send a bent stroke, so curves go as straight lines");
         }
-        let result = self.link.script(&stroke.script, Duration::from_millis(stroke.takes_ms.into())).await;
+        let result =
+            self.link.script(&stroke.script, Duration::from_millis(stroke.takes_ms.into())).await;
         // `input` often exits with 0 when it fails, but it prints nothing when it works.
         let fault = match result {
             Ok(output) if output.is_empty() => return Ok(()),
@@ -74,7 +77,9 @@ impl Device for Phone {
                  \"USB debugging (Security settings)\", then restart it.",
                 self.link.serial
             )),
-            Ok(output) => Fault::Unusable(format!("`input` failed: {}", output.lines().next().unwrap_or(""))),
+            Ok(output) => {
+                Fault::Unusable(format!("`input` failed: {}", output.lines().next().unwrap_or("")))
+            }
             Err(fault) => fault,
         };
         if !stroke.release.is_empty() {
@@ -102,7 +107,9 @@ impl Device for Phone {
 
     fn take_crashes(&mut self) -> Vec<Event> {
         std::iter::from_fn(|| self.crashes.try_recv().ok())
-            .filter(|crash| crash.process.split(':').next().is_some_and(|app| self.games.contains(app)))
+            .filter(|crash| {
+                crash.process.split(':').next().is_some_and(|app| self.games.contains(app))
+            })
             .map(|crash| Event::Crash { kind: crash.kind, process: crash.process })
             .collect()
     }

@@ -24,14 +24,20 @@ pub fn decode(bytes: &[u8]) -> Result<Frame, Fault> {
                 43 => " (10-bit)",
                 _ => "",
             };
-            return Err(unusable(&format!("pixel format {format}{name} is not supported. Turn off HDR and wide colour.")));
+            return Err(unusable(&format!(
+                "pixel format {format}{name} is not supported. Turn off HDR and wide colour."
+            )));
         }
     };
     let header = (bytes.len() as u128).checked_sub(u128::from(width) * u128::from(height) * depth);
     let Some(header @ (12 | 16)) = header else { return Err(cut()) };
     let pixels = &bytes[header as usize..];
     let converted = |depth, to_rgb: fn(&[u8]) -> [u8; 3]| {
-        Frame::from_rgb(width, height, &pixels.chunks_exact(depth).flat_map(to_rgb).collect::<Vec<_>>())
+        Frame::from_rgb(
+            width,
+            height,
+            &pixels.chunks_exact(depth).flat_map(to_rgb).collect::<Vec<_>>(),
+        )
     };
     let frame = match format {
         3 => Frame::from_rgb(width, height, pixels),
@@ -40,7 +46,9 @@ pub fn decode(bytes: &[u8]) -> Result<Frame, Fault> {
         _ => Frame::from_rgba(width, height, pixels),
     };
     match frame.map_err(|cause| unusable(&cause.to_string()))? {
-        blank if blank.is_blank() => Err(unusable("it is all black. Check that it is on and unlocked.")),
+        blank if blank.is_blank() => {
+            Err(unusable("it is all black. Check that it is on and unlocked."))
+        }
         frame => Ok(frame),
     }
 }

@@ -41,7 +41,8 @@ pub struct Stroke {
 /// The size that touches are counted in, from `wm size`. It is not rotated with the screen.
 pub fn touch_size(wm_size: &str) -> Option<Size> {
     let size = |label: &str| {
-        let (width, height) = wm_size.lines().find_map(|line| line.trim().strip_prefix(label))?.split_once('x')?;
+        let (width, height) =
+            wm_size.lines().find_map(|line| line.trim().strip_prefix(label))?.split_once('x')?;
         Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
     };
     size("Override size:").or_else(|| size("Physical size:"))
@@ -82,7 +83,8 @@ pub fn plan(gesture: &Gesture, frame: Size, touch: Option<Size>, api: u32) -> St
         vec![format!("input swipe {start} {end} {}", hold_ms + duration_ms + rest_ms)]
     };
     // The fuzzer may have been stopped with its finger down. `;` lets UP follow any failure.
-    let commands: Vec<String> = [release.clone()].into_iter().chain(commands).filter(|c| !c.is_empty()).collect();
+    let commands: Vec<String> =
+        [release.clone()].into_iter().chain(commands).filter(|c| !c.is_empty()).collect();
     let calls = commands.iter().filter(|command| command.starts_with("input")).count() as u32;
     let call_ms = if api >= QUICK_INPUT { QUICK_CALL_MS } else { SLOW_CALL_MS };
     Stroke {
@@ -104,8 +106,14 @@ fn dense(path: &[Point], count: u32) -> Vec<Point> {
     path.windows(2).flat_map(leg).collect()
 }
 
-fn motion_events(start: TouchPoint, moves: &[TouchPoint], gesture: &Gesture, call_ms: u32) -> Vec<String> {
-    let sleep = |ms: u32| (ms > call_ms).then(|| format!("sleep {:.3}", (ms - call_ms) as f32 / 1000.0));
+fn motion_events(
+    start: TouchPoint,
+    moves: &[TouchPoint],
+    gesture: &Gesture,
+    call_ms: u32,
+) -> Vec<String> {
+    let sleep =
+        |ms: u32| (ms > call_ms).then(|| format!("sleep {:.3}", (ms - call_ms) as f32 / 1000.0));
     let mut commands = vec![format!("input motionevent DOWN {start}")];
     let step_ms = gesture.duration_ms / moves.len() as u32;
     for (index, point) in moves.iter().enumerate() {
@@ -126,13 +134,23 @@ mod tests {
 
     fn swipe(points: &[[u32; 2]]) -> Gesture {
         let (kind, points) = (GestureKind::Swipe, points.to_vec());
-        Gesture { kind, points, hold_ms: 80, duration_ms: 400, rest_ms: 120, score: 1.0, source: "direct" }
+        Gesture {
+            kind,
+            points,
+            hold_ms: 80,
+            duration_ms: 400,
+            rest_ms: 120,
+            score: 1.0,
+            source: "direct",
+        }
     }
 
     #[test]
     fn a_new_phone_gets_hold_waypoints_and_rest() {
         let script = plan(&swipe(&[[100, 900], [100, 500], [433, 500]]), FRAME, None, 33).script;
-        assert!(script.starts_with("input motionevent CANCEL 100 900; input motionevent DOWN 100 900; sleep 0.09"));
+        assert!(script.starts_with(
+            "input motionevent CANCEL 100 900; input motionevent DOWN 100 900; sleep 0.09"
+        ));
         assert!(script.contains("MOVE 100 500;") && script.matches("MOVE").count() >= 12);
         assert!(script.ends_with("MOVE 433 500; sleep 0.100; input motionevent UP 433 500"));
     }
@@ -150,7 +168,8 @@ mod tests {
     #[test]
     fn touches_follow_an_override_and_a_rotation() {
         let touch = touch_size("Physical size: 720x1280\r\nOverride size: 360x640\r\n");
-        let script = plan(&swipe(&[[1000, 600], [200, 100]]), Size::new(1280, 720), touch, 25).script;
+        let script =
+            plan(&swipe(&[[1000, 600], [200, 100]]), Size::new(1280, 720), touch, 25).script;
         assert_eq!(script, "input swipe 500 300 100 50 600");
     }
 }

@@ -1,0 +1,182 @@
+//! The real binary, a built-in phone to run it against, and hints to show it.
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use image::{Rgb, RgbImage};
+use serde_json::Value;
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
+    path::Path,
+    process::{Child, Command, Output, Stdio},
+    time::{Duration, Instant},
+};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_slidescout");
+
+/// Never the default adb port: a test that needs a server names its own.
+pub fn slidescout(arguments: &[&str]) -> Command {
+    let mut command = Command::new(BINARY);
+    command.args(arguments).env("ANDROID_ADB_SERVER_PORT", "not set by this test");
+    for name in ["ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS", "ANDROID_SERIAL"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+pub fn json(output: &Output, code: i32) -> Value {
+    assert_eq!(output.status.code(), Some(code), "{}", stderr(output));
+    serde_json::from_slice(&output.stdout).expect("one JSON document")
+}
+
+/// Checks for that exit code, no output, and one message that holds all the words.
+pub fn assert_refused(command: &mut Command, code: i32, words: &[&str]) {
+    let output = command.output().unwrap();
+    let message = stderr(&output);
+    assert_eq!(output.status.code(), Some(code), "{message}");
+    assert!(output.stdout.is_empty() && message.lines().count() == 1, "{message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
+}
+
+/// The limit only ends a test that would hang.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(120), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A process that ends with the test.
+pub struct Running(pub Option<Child>);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(Some(command.stdout(Stdio::piped()).spawn().unwrap()))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
+    pub fn end_with(self, signal: &str) -> Output { send(signal, self.id()); self.wait() }
+
+pub fn wait(mut self) -> Output {
+        self.0.take().unwrap().wait_with_output().unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(|child| drop(child.kill().and_then(|()| child.wait())));
+    }
+}
+
+pub fn send(signal: &str, pid: u32) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {pid}")])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+pub struct Phone {
+    pub port: u16,
+    _server: Running,
+}
+
+impl Phone {
+    pub fn start(arguments: &[&str]) -> Self {
+        let mut server = Running::start(slidescout(&["arcade", "--json"]).args(arguments));
+        let stdout = server.0.as_mut().unwrap().stdout.take().unwrap();
+        let line: Value =
+            serde_json::from_str(&BufReader::new(stdout).lines().next().unwrap().unwrap()).unwrap();
+        Self { port: line["port"].as_u64().unwrap() as u16, _server: server }
+    }
+
+    pub fn watch(&self, arguments: &[&str]) -> Command {
+        let mut command = slidescout(&["watch", "--json"]);
+        command.args(arguments).env("ANDROID_ADB_SERVER_PORT", self.port.to_string());
+        command
+    }
+
+    pub fn exec(&self, command: &str) -> Vec<u8> {
+        let mut socket = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        for request in ["host:transport-any".into(), format!("exec:{command}")] {
+            socket.write_all(format!("{:04x}{request}", request.len()).as_bytes()).unwrap();
+        }
+        let mut reply = Vec::new();
+        socket.read_to_end(&mut reply).unwrap();
+        reply.strip_prefix(b"OKAYOKAY").unwrap().into()
+    }
+
+    pub fn status(&self) -> Value {
+        serde_json::from_slice(&self.exec("dumpsys arcade")).unwrap()
+    }
+}
+
+/// The drag that [`hint_at`] shows.
+pub const FROM: [f64; 2] = [90.0, 500.0];
+pub const TO: [f64; 2] = [250.0, 220.0];
+pub const TIMES: [u64; 12] = [0, 420, 1130, 1500, 2380, 2700, 3610, 4100, 4950, 5300, 6420, 6900];
+
+/// A 360x640 screen on which a hand drags every 1.8 s.
+pub fn hint_at(t_ms: u64) -> RgbImage {
+    let phase = (t_ms % 1800) as f64 / 1800.0;
+    let share = ((phase - 0.15) / 0.5).clamp(0.0, 1.0);
+    hand((phase < 0.85).then(|| [0, 1].map(|axis| FROM[axis] + (TO[axis] - FROM[axis]) * share)))
+}
+
+pub fn hand(tip: Option<[f64; 2]>) -> RgbImage {
+    // Upright capsules: x, top, bottom and radius, from the fingertip.
+    let limbs = [
+        [0., 4., 50., 7.],
+        [14., 34., 56., 6.5],
+        [26., 38., 58., 6.],
+        [37., 44., 60., 5.5],
+        [-14., 52., 62., 7.],
+        [14., 62., 68., 23.],
+    ];
+    RgbImage::from_fn(360, 640, |x, y| {
+        let outside = tip.map_or(f64::MAX, |tip| {
+            let (x, y) = (f64::from(x) - tip[0], f64::from(y) - tip[1]);
+            let gap = |&[at, top, bottom, radius]: &[f64; 4]| {
+                (x - at).hypot(y - y.clamp(top, bottom)) - radius
+            };
+            limbs.iter().map(gap).fold(f64::MAX, f64::min)
+        });
+        Rgb(match outside {
+            ..0.0 => [255, 255, 255],
+            ..2.5 => [20, 20, 20],
+            _ => [50 + (y / 8) as u8, 130, 170 - 20 * ((x / 60 + y / 60) % 2) as u8],
+        })
+    })
+}
+
+/// Writes a case of the screen at [`TIMES`].
+pub fn write_case(folder: &Path, screen: impl Fn(u64) -> RgbImage) {
+    let frames = TIMES.iter().enumerate().map(|(index, &t_ms)| {
+        screen(t_ms).save(folder.join(format!("{index}.png"))).unwrap();
+        serde_json::json!({"file": format!("{index}.png"), "t_ms": t_ms})
+    });
+    let case = serde_json::json!({"version": 1, "width": 360, "height": 640, "frames": frames.collect::<Vec<_>>()});
+    std::fs::write(folder.join("case.json"), case.to_string()).unwrap();
+}
+
+pub fn points(gesture: &Value) -> Vec<[f64; 2]> {
+    serde_json::from_value(gesture["points"].clone()).unwrap()
+}
+
+pub fn is_near(a: [f64; 2], b: [f64; 2], within: f64) -> bool {
+    (a[0] - b[0]).hypot(a[1] - b[1]) <= within
+}
+
+pub fn assert_finds_the_drag(result: &Value) {
+    let best = points(&result["gestures"][0]);
+    assert!(is_near(best[0], FROM, 14.0) && is_near(best[best.len() - 1], TO, 14.0), "{result}");
+}
