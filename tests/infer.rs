@@ -152,7 +152,7 @@ fn bad_input_is_named_with_its_fix() {
     RgbImage::from_pixel(640, 360, Rgb([9; 3])).save(&frame).unwrap();
     refused(folder.path(), &["3.png", "640x360", "360x640"]);
     edit_case(folder.path(), |case| case["version"] = json!(2));
-    refused(folder.path(), &["version 2", "Upgrade"]);
+    refused(folder.path(), &["`version` is 2", "upgrade"]);
 }
 
 #[test]

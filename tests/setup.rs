@@ -32,7 +32,7 @@ fn two_at_once_fill_one_cache_from_a_folder_and_damage_is_mended() {
     let (source, cache) = (usual().0, tempdir().unwrap());
     let from_folder = || Running::start(setup_in(cache.path()).arg("--from").arg(&source));
     let succeeds = |setup: Running| drop(json(&setup.wait(), 0));
- [from_folder(), from_folder()].into_iter().for_each(succeeds);
+    [from_folder(), from_folder()].into_iter().for_each(succeeds);
 
     let case = tempdir().unwrap();
     write_case(case.path(), hint_at);

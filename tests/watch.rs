@@ -182,8 +182,36 @@ fn only_the_games_crashes_count() {
 fn another_app_in_front_is_left_alone() {
     let output =
         Phone::start(&[]).watch(&["--package", "com.other", "--duration", "3s"]).output().unwrap();
-    assert_eq!(common::json(&output, 0)["states"], 0);
-    assert!(stderr(&output).contains("another app"));
+    assert_eq!(common::json(&output, 3)["states"], 0);
+    assert!(stderr(&output).contains("dev.slidescout.arcade is in front"));
+}
+
+#[test]
+fn a_stroke_that_leads_to_another_app_is_no_escape() {
+    let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    let watch = scratch.watch(&phone, &[]);
+    scratch.wait_for("gesture");
+    phone.exec("am start -n com.shop/.Buy");
+    scratch.wait_for("gave_up");
+    let result = common::json(&watch.end_with("INT"), 0);
+    assert_eq!((&result["gestures"], &result["escaped"]), (&json!(1), &json!(0)));
+}
+
+#[test]
+fn a_hang_up_ends_the_run_except_under_nohup() {
+    let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    let watch = scratch.watch(&phone, &[]);
+    scratch.wait_for("state");
+    common::json(&watch.end_with("HUP"), 0);
+
+    let scratch = Scratch::new();
+    let arguments =
+        [BINARY, "watch", "--json", "--arcade", "orchard", "--out", &scratch.path("run")];
+    let watch = Running::start(Command::new("nohup").args(arguments));
+    scratch.wait_for("state");
+    send("HUP", watch.id());
+    scratch.wait_for("tarpit");
+    common::json(&watch.end_with("TERM"), 0);
 }
 
 /// A command aimed at a server that only lists these devices.

@@ -27,12 +27,15 @@ const GAME_PID: &str = "1200";
 const MONKEY_PID: &str = "1300";
 const FIRST_JOB_PID: u32 = 2000;
 
-/// A command's two streams. The numbers are those of adb's shell protocol.
+/// Bytes with their stream's number in adb's shell protocol.
+type Written = (u8, Vec<u8>);
+
+/// A command's two streams.
 #[derive(Clone)]
-pub struct Output([Option<mpsc::UnboundedSender<(u8, Vec<u8>)>>; 2]);
+pub struct Output([Option<mpsc::UnboundedSender<Written>>; 2]);
 
 impl Output {
-    pub fn new() -> (Self, mpsc::UnboundedReceiver<(u8, Vec<u8>)>) {
+    pub fn new() -> (Self, mpsc::UnboundedReceiver<Written>) {
         let (sender, receiver) = mpsc::unbounded_channel();
         (Self([Some(sender.clone()), Some(sender)]), receiver)
     }
@@ -69,6 +72,7 @@ pub struct Status {
 
 struct State {
     game: Game,
+    in_front: String,
     /// Where the finger went down.
     finger: Option<Point>,
     strokes: u32,
@@ -89,6 +93,7 @@ impl Phone {
         let (game, jobs) = (Game::new(title), HashMap::new());
         let state = State {
             game,
+            in_front: format!("{PACKAGE}/.Main"),
             finger: None,
             strokes: 0,
             monkey_stopped: false,
@@ -181,9 +186,14 @@ impl Phone {
             ["getprop", "ro.build.version.sdk"] => output.say(API),
             ["getprop", "ro.product.model"] => output.say("Arcade"),
             ["getprop", ..] => output.say(""),
+            ["settings", "get", ..] => output.say("null"),
             ["wm", "size"] => output.say(format!("Physical size: {SCREEN}")),
             ["dumpsys", "window", ..] => {
-                output.say(format!("  mCurrentFocus=Window{{1 u0 {PACKAGE}/{PACKAGE}.Main}}"))
+                output.say(format!("  mCurrentFocus=Window{{1 u0 {}}}", self.state().in_front))
+            }
+            ["am", "start", "-n", activity] => {
+                self.state().in_front = activity.into();
+                0
             }
             ["dumpsys", "arcade"] => output.say(serde_json::json!(self.status())),
             ["pidof", PACKAGE] => output.say(GAME_PID),

@@ -74,10 +74,15 @@ impl Config {
             device: section(&table, "device")?,
             table,
         };
-        if config.session.min_observe_ms > config.session.max_observe_ms {
-            return Err("`session.min_observe_ms` is above `session.max_observe_ms`. \
-                        Lower the first or raise the second."
-                .into());
+        let session = &config.session;
+        for (key, limit) in
+            [("max_observe_ms", session.max_observe_ms), ("max_pause_ms", session.max_pause_ms)]
+        {
+            if session.min_observe_ms >= limit {
+                return Err(format!(
+                    "`session.min_observe_ms` is not below `session.{key}`. Lower the first or raise the second."
+                ));
+            }
         }
         Ok(config)
     }
@@ -118,7 +123,9 @@ fn check_range(name: &str, value: &Value) -> Result<(), String> {
     };
     match value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
         Some(number) if (low..=high).contains(&number) => Ok(()),
-        _ => Err(format!("`{name}` is {value}. Give a number from {low} to {high}.")),
+        _ => {
+            Err(format!("`{name}` is {value}. Give a number from {low} to {high}, without quotes."))
+        }
     }
 }
 
@@ -158,6 +165,7 @@ mod tests {
             ("[indicator]\nsam = 'yes'", "sam"),
             ("[indicator]\nactive_point = 'nose'", "mask-top"),
             ("[session]\nmin_observe_ms = 20000", "max_observe_ms"),
+            ("[session]\nmax_pause_ms = 2000", "max_pause_ms"),
             ("version = 2", "version 1"),
             ("[monitor", "line 1"),
         ] {

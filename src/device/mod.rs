@@ -18,6 +18,10 @@ pub enum Fault {
     /// It answered, but with nothing of use. The next call may do better.
     #[error("{0}")]
     Unusable(String),
+    #[error(
+        "{0} is in front instead of the game, and is left alone. If it is the game, correct --package."
+    )]
+    Elsewhere(String),
     /// It refused, and will go on refusing until someone changes a setting.
     #[error("{0}")]
     Refused(String),
@@ -38,8 +42,9 @@ pub trait Device {
     /// The longest that [`Device::perform`] should take when all is well.
     fn stroke_ms(&self, gesture: &Gesture) -> u64;
 
-    /// False only if something else is known to be in front. Not to be called during a pause.
-    async fn is_game_in_front(&mut self) -> bool;
+    /// What is known to be in front instead of the game. Where the user named none, the game is
+    /// whatever was in front at the last call that was not `during_pause`.
+    async fn intruder(&mut self, during_pause: bool) -> Option<String>;
 
     /// The game's crashes since the last call.
     fn take_crashes(&mut self) -> Vec<Event>;

@@ -6,7 +6,9 @@ pub use geometry::*;
 
 use crate::error::{Error, Result};
 use fast_image_resize::{
-    FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer, images::{TypedImage, TypedImageRef}, pixels::{U8x3, U8x4},
+    FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer,
+    images::{TypedImage, TypedImageRef},
+    pixels::{U8x3, U8x4},
 };
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbImage};
 use std::io::Cursor;
@@ -65,7 +67,7 @@ impl Frame {
     }
 
     /// Typed, since the resizer for any pixel type takes minutes to compile.
-fn scaled<P: PixelTrait>(size: Size, pixels: &[u8]) -> Result<Self> {
+    fn scaled<P: PixelTrait>(size: Size, pixels: &[u8]) -> Result<Self> {
         let (short, long) = (size.width.min(size.height), size.width.max(size.height));
         if short < MIN_SIDE || long / short >= MAX_ASPECT {
             return Err(Error::Input(format!("{size} is too small or too narrow for a screen")));
@@ -75,12 +77,13 @@ fn scaled<P: PixelTrait>(size: Size, pixels: &[u8]) -> Result<Self> {
         if pixels.len() as u128 != u128::from(short) * u128::from(long) * P::size() as u128 {
             return Err(wrong_length());
         }
-        let source =
-            TypedImageRef::<P>::from_buffer(size.width, size.height, pixels).map_err(|_| wrong_length())?;
+        let source = TypedImageRef::<P>::from_buffer(size.width, size.height, pixels)
+            .map_err(|_| wrong_length())?;
         let shrink = (WORKING_AREA / size.extent().product()).sqrt();
         let [width, height] = (size.extent() * shrink).map(|side| side.round() as u32).into();
         let mut bytes = vec![0; (width * height) as usize * P::size()];
-let mut small = TypedImage::<P>::from_buffer(width, height, &mut bytes).expect("sized to fit");
+        let mut small =
+            TypedImage::<P>::from_buffer(width, height, &mut bytes).expect("sized to fit");
         let filter = if shrink < 1.0 { FilterType::Box } else { FilterType::Bilinear };
         let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
         Resizer::new()

@@ -120,9 +120,13 @@ impl HostFuzzer {
             Some(_) => process.session_id() == Some(self.root),
             None => process.pid() == self.root && Some(process.start_time()) == self.start_time,
         };
+        // The fuzzer's first `adb` call may have started the server that we use too.
+        let is_adb_server = |p: &Process| {
+            p.name() == "adb" && p.session_id() == Some(p.pid()) && p.pid() != self.root
+        };
         let belongs = |process: &&Process| {
             let line = std::iter::successors(Some(*process), |p| system.process(p.parent()?));
-            line.take(256).take_while(|p| p.pid() != me).any(is_root)
+            line.take(256).take_while(|p| p.pid() != me && !is_adb_server(p)).any(is_root)
         };
         let members = system.processes().values().filter(|p| is_alive(p)).filter(belongs);
         Ok(members.map(|process| process.pid().as_u32()).collect())

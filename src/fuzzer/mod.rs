@@ -52,6 +52,10 @@ impl Fuzzer {
         self.held.is_some()
     }
 
+    pub fn holds_monkey(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.monkey.is_some())
+    }
+
     /// Whether it ends when we do.
     pub fn is_ours(&self) -> bool {
         self.host.as_ref().is_some_and(HostFuzzer::is_ours)
@@ -82,6 +86,7 @@ impl Fuzzer {
     }
 
     /// Pauses it, or renews the pause, so that it outlasts work that takes `busy_for`.
+    /// After a failure, call [`Fuzzer::release`].
     pub async fn hold(&mut self, busy_for: Duration) -> Result<(), Fault> {
         let held = match self.held.take() {
             Some(held) => held,

@@ -14,6 +14,7 @@ pub struct Monkey {
     pids: String,
     /// The PID of the timer on the phone, and the time up to which that PID is surely still its own.
     timer: Option<(u32, Instant)>,
+    has_ended: bool,
 }
 
 impl Monkey {
@@ -22,7 +23,12 @@ impl Monkey {
         let pids: Vec<&str> = listed.split_whitespace().collect();
         let is_found =
             !pids.is_empty() && pids.iter().all(|pid| pid.parse::<u32>().is_ok_and(|pid| pid > 1));
-        Ok(is_found.then(|| Self { link: link.clone(), pids: pids.join(" "), timer: None }))
+        Ok(is_found.then(|| Self {
+            link: link.clone(),
+            pids: pids.join(" "),
+            timer: None,
+            has_ended: false,
+        }))
     }
 
     pub async fn runs_by_itself(&self) -> bool {
@@ -47,6 +53,10 @@ impl Monkey {
         self.timer =
             lines.next().and_then(|timer| timer.trim().parse().ok()).map(|timer| (timer, until));
         match lines.next() {
+            Some(complaint) if complaint.contains("No such process") => {
+                self.has_ended = true;
+                Err(Fault::Unusable("the fuzzer on the phone has ended".into()))
+            }
             Some(complaint) => {
                 Err(Fault::Unusable(format!("cannot pause the fuzzer on the phone: {complaint}")))
             }
@@ -56,11 +66,10 @@ impl Monkey {
 
     /// If this fails, the timer still resumes it.
     pub async fn resume(mut self) -> Result<(), Fault> {
-        let cancel = self.cancel_timer();
-        self.link
-            .script(&format!("kill -CONT {}{cancel}", self.pids), Duration::ZERO)
-            .await
-            .map(drop)
+        let resume =
+            if self.has_ended { "true".into() } else { format!("kill -CONT {}", self.pids) };
+        let script = resume + &self.cancel_timer();
+        self.link.hurried().script(&script, Duration::ZERO).await.map(drop)
     }
 }
 

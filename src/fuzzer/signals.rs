@@ -48,13 +48,21 @@ mod system {
         unsafe { command.pre_exec(|| Ok(unistd::setsid().map(drop)?)) }
     }
 
-    /// Ends at Ctrl-C, SIGTERM or SIGHUP. They are caught from this call on.
+    /// Ends at Ctrl-C, SIGTERM or, unless under `nohup`, SIGHUP. They are caught from this call on.
     pub fn interruption() -> io::Result<impl Future<Output = ()>> {
-        let [interrupt, terminate, hang_up] =
-            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(listen);
-        let (mut interrupt, mut terminate, mut hang_up) = (interrupt?, terminate?, hang_up?);
+        // SAFETY: this installs no handler, and the old one is only compared.
+        let inherited = unsafe { signal::signal(signal::SIGHUP, signal::SigHandler::SigIgn) }?;
+        let is_nohup = matches!(inherited, signal::SigHandler::SigIgn);
+        let mut interrupt = listen(SignalKind::interrupt())?;
+        let mut terminate = listen(SignalKind::terminate())?;
+        let mut hang_up =
+            listen(if is_nohup { SignalKind::terminate() } else { SignalKind::hangup() })?;
         Ok(async move {
-            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+                _ = hang_up.recv() => {}
+            }
         })
     }
 }

@@ -2,18 +2,12 @@
 
 use super::Candidate;
 use crate::{
-    
     frame::{Point, direction, path_length},
     indicator::Sighting,
 };
 
 /// Each variant stands for one explanation of why the plain copy was refused.
-pub fn swipes(
-    path: &[Point],
-    pointer: &Sighting,
-    waits: [bool; 2],
-    side: f32,
-) -> Vec<Candidate> {
+pub fn swipes(path: &[Point], pointer: &Sighting, waits: [bool; 2], side: f32) -> Vec<Candidate> {
     let (last, length) = (path.len() - 1, path_length(path));
     let (back, onward) = (direction(path[0] - path[1]), direction(path[last] - path[last - 1]));
     let with_ends = |start: Point, end: Point| {
@@ -44,7 +38,7 @@ pub fn swipes(
         (shifted(-to_palm), 0.18, "perturbed"),
         (shifted(to_palm), 0.15, "perturbed"),
     ];
-    
+
     variants.into_iter().map(|(path, weight, source)| Candidate { path, weight, source }).collect()
 }
 
@@ -53,7 +47,11 @@ pub fn lifted(candidate: &Candidate, lift: f32) -> Option<Candidate> {
     let mut path = candidate.path.clone();
     let rise = path[0].y - path.last()?.y;
     path.last_mut()?.y += lift;
-    (lift > 0.0 && rise > 1.5 * lift).then_some(Candidate { path, weight: 0.45 * candidate.weight, source: "lifted" })
+    (lift > 0.0 && rise > 1.5 * lift).then_some(Candidate {
+        path,
+        weight: 0.45 * candidate.weight,
+        source: "lifted",
+    })
 }
 
 pub fn taps(place: Point, pointer: &Sighting, side: f32) -> Vec<Candidate> {

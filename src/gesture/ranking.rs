@@ -5,7 +5,7 @@ use crate::{
     config,
     frame::{Frame, Point, Rect, direction, path_length},
     indicator::Sighting,
- trajectory::Trajectory,
+    trajectory::Trajectory,
 };
 use image::RgbImage;
 
@@ -59,7 +59,7 @@ impl Ranker<'_> {
             odds.min(0.0).exp().clamp(LEAST_REVERSE, if odds < 0.0 { 0.95 } else { 1.0 })
         };
         let ([start, end], pointer) = (trajectory.waits, &trajectory.pointer);
- let forward = scaled(self.swipes(&trajectory.path, [start, end], pointer), share(odds));
+        let forward = scaled(self.swipes(&trajectory.path, [start, end], pointer), share(odds));
         forward.chain(scaled(self.swipes(&reversed, [end, start], pointer), share(-odds))).collect()
     }
 
@@ -76,7 +76,8 @@ impl Ranker<'_> {
         let mut candidates = direct::swipes(path, pointer, waits, self.side());
         let starts = self.snapped(path, 0, waits[0]);
         let lift = self.config.piece_lift * self.side();
-        let lifted: Vec<_> = starts.iter().chain(&candidates[..1]).filter_map(|c| direct::lifted(c, lift)).collect();
+        let lifted: Vec<_> =
+            starts.iter().chain(&candidates[..1]).filter_map(|c| direct::lifted(c, lift)).collect();
         let ends = self.snapped(path, path.len() - 1, waits[1]);
         candidates.extend([starts, ends, lifted, self.widget_pairs(path)].into_iter().flatten());
         candidates
@@ -85,7 +86,10 @@ impl Ranker<'_> {
     /// The path with one end carried on to a widget: often only that end went unseen.
     fn snapped(&self, path: &[Point], end: usize, waits: bool) -> Vec<Candidate> {
         let onward = direction(path[end] - path[if end == 0 { 1 } else { end - 1 }]);
-        let is_on_widget = self.widgets.iter().any(|w| w.contains(path[end]) && (w.centre() - path[end]).norm() < 0.08 * self.side());
+        let is_on_widget = self
+            .widgets
+            .iter()
+            .any(|w| w.contains(path[end]) && (w.centre() - path[end]).norm() < 0.08 * self.side());
         let doubt = if waits { 0.4 } else { 1.0 } * if is_on_widget { 0.5 } else { 1.0 };
         let snap = |(place, fit): (Point, f32)| {
             let mut path = path.to_vec();

@@ -5,6 +5,7 @@ use crate::frame::{Point, Rect, colour_at, colour_gap, mean, size_of};
 use image::{GrayImage, Luma, RgbImage};
 use imageproc::region_labelling::{Connectivity, connected_components};
 
+const COMPARED_FRAMES: usize = 16;
 const MEDIAN_FRAMES: usize = 13;
 /// Changes are kept at half the working size.
 const STEP: u32 = 2;
@@ -131,5 +132,6 @@ pub fn liveliness(frames: &[&Seen], index: usize, sighting: &Sighting, threshold
         };
         probes.iter().filter(changed).count() > GRID * GRID / 12
     };
-    frames.iter().filter(differs).count() as f32 / (frames.len() - 1).max(1) as f32
+    let others = frames.iter().step_by(frames.len().div_ceil(COMPARED_FRAMES));
+    others.clone().filter(differs).count() as f32 / (others.len() - 1).max(1) as f32
 }

@@ -57,7 +57,7 @@ impl Template {
         })
     }
 
-    fn match_at(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Match {
+    pub fn match_at(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Match {
         let (mut shared, mut seen, mut solid) = (0.0, 1.0, 1.0);
         for (offset, sprite) in &self.body {
             let behind = colour(background, anchor + offset);
@@ -92,23 +92,36 @@ impl Template {
             .points()
             .filter(|point| (point.x as u32 + point.y as u32).is_multiple_of(4))
             .map(|point| (hits(point - pivot), point - pivot))
-            .filter(|((on, _), _)| *on * 5 >= PROBES * 2)
+            .filter(|((on, _), _)| *on * 4 >= PROBES)
             .map(|((on, off), anchor)| (on + off, anchor))
             .collect();
         places.sort_by_key(|(agreement, _)| std::cmp::Reverse(*agreement));
-        
-        let rough = self.best_of(picture, background, places.iter().take(MAX_PLACES).map(|place| place.1))?;
+
+        let rough =
+            self.best_of(picture, background, places.iter().take(MAX_PLACES).map(|place| place.1))?;
         self.find_near(picture, background, rough.anchor)
     }
 
     /// The best place within two pixels of `anchor`.
-    pub fn find_near(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Option<Match> {
+    pub fn find_near(
+        &self,
+        picture: &RgbImage,
+        background: &RgbImage,
+        anchor: Point,
+    ) -> Option<Match> {
         let around = (0..25).map(|n| anchor + Point::new((n % 5 - 2) as f32, (n / 5 - 2) as f32));
         self.best_of(picture, background, around)
     }
 
-    fn best_of(&self, picture: &RgbImage, background: &RgbImage, anchors: impl Iterator<Item = Point>) -> Option<Match> {
-        anchors.map(|anchor| self.match_at(picture, background, anchor)).max_by(|a, b| a.fit.total_cmp(&b.fit))
+    fn best_of(
+        &self,
+        picture: &RgbImage,
+        background: &RgbImage,
+        anchors: impl Iterator<Item = Point>,
+    ) -> Option<Match> {
+        anchors
+            .map(|anchor| self.match_at(picture, background, anchor))
+            .max_by(|a, b| a.fit.total_cmp(&b.fit))
     }
 }
 

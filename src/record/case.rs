@@ -26,7 +26,7 @@ pub struct CaseFrame {
 
 #[derive(Deserialize)]
 struct Versioned {
-    version: Option<u32>,
+    version: Option<serde_json::Value>,
 }
 
 impl Case {
@@ -36,10 +36,10 @@ impl Case {
         let malformed =
             |cause| wrong(format!("{cause}. Correct it; docs/formats.md has the format."));
         let Versioned { version } = serde_json::from_str(&json).map_err(malformed)?;
-        if let Some(version) = version.filter(|&version| version != VERSION) {
+        if let Some(version) = version.filter(|version| version.as_f64() != Some(VERSION.into())) {
             return Err(wrong(format!(
-                "it has version {version}, but this slidescout reads version {VERSION}. \
-                 Upgrade slidescout."
+                "`version` is {version}, but this slidescout reads version {VERSION}. \
+                 Correct it, or upgrade slidescout."
             )));
         }
         let mut case: Self = serde_json::from_str(&json).map_err(malformed)?;

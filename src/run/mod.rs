@@ -1,26 +1,28 @@
 //! The loop that joins a device, a fuzzer and a session.
 
+mod health;
+
 use crate::{
     config::Config,
     device::{Device, Fault},
     error::Error,
     frame::{Frame, Size},
     fuzzer::Fuzzer,
+    gesture::Gesture,
     indicator::{Models, sam::Mask},
     inference::Inference,
-    record::{Counts, Event, Journal},
+    record::{Counts, Journal},
     session::{Action, Session},
     text::note,
 };
+use health::Health;
 use serde::Serialize;
-use std::{
-    collections::HashSet, pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration,
-};
+use std::{pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration};
 use tokio::time::{Instant, sleep_until};
 
+/// How often to ask what is in front, while the fuzzer runs and while it is paused.
 const FRONT_CHECK_EVERY: Duration = Duration::from_secs(3);
-/// A pause is given up when the screen has been unreadable for this long.
-const BLIND_PAUSE: Duration = Duration::from_secs(3);
+const FRONT_CHECK_IN_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Serialize)]
 pub struct Outcome {
@@ -45,21 +47,13 @@ pub struct Sidecar<D> {
     models: Models,
     config: Config,
     journal: Journal,
+    health: Health,
     started: Instant,
+    /// When the game was last known to be in front.
+    in_front_at: Option<Instant>,
     sam_job: Option<JoinHandle<Option<Mask>>>,
     ran: Vec<&'static str>,
     example: Option<Inference>,
-    health: Health,
-}
-
-/// How the device has been doing.
-struct Health {
-    answered_at: Instant,
-    seen_at: Option<Instant>,
-    in_front: Option<(bool, Instant)>,
-    last_fault: Option<Fault>,
-    /// Each trouble is reported once.
-    reported: HashSet<String>,
 }
 
 impl<D: Device> Sidecar<D> {
@@ -70,27 +64,19 @@ impl<D: Device> Sidecar<D> {
         config: &Config,
         journal: Journal,
     ) -> Self {
-        let started = Instant::now();
-        let health = Health {
-            answered_at: started,
-            seen_at: None,
-            in_front: None,
-            last_fault: None,
-            reported: HashSet::new(),
-        };
-        let (session, config) = (Session::new(config), config.clone());
         Self {
             device,
             fuzzer,
-            session,
+            session: Session::new(config),
             models,
-            config,
+            config: config.clone(),
             journal,
-            started,
+            health: Health::new(),
+            started: Instant::now(),
+            in_front_at: None,
             sam_job: None,
             ran: Vec::new(),
             example: None,
-            health,
         }
     }
 
@@ -102,76 +88,61 @@ impl<D: Device> Sidecar<D> {
             // Only waiting and looking can be cut short. A stroke or a pause under way is finished.
             let looked = tokio::select! {
                 biased;
-                () = &mut stop => break self.failure_to_see(),
+                () = &mut stop => break self.health.verdict(),
                 looked = self.look(next_frame_at) => looked,
             };
             self.log_crashes();
             if self.fuzzer.has_ended() {
-                break None;
+                break self.health.verdict();
             }
-            next_frame_at =
-                Instant::now() + Duration::from_millis(self.config.session.watch_interval_ms);
             let result = match looked {
-                Ok(Some((taken_at, frame))) => {
-                    self.act(taken_at, frame).await.map(|next| next_frame_at = next)
-                }
-                Ok(None) => Ok(()),
+                Ok((taken_at, frame)) => self.act(taken_at, frame).await,
                 Err(fault) => Err(fault),
             };
-            match result {
-                Ok(()) => {}
+            let lost_after = Duration::from_millis(self.config.device.lost_after_ms);
+            next_frame_at = match result {
+                Ok(next) => next,
                 Err(refusal @ Fault::Refused(_)) => {
-                    self.hand_back().await;
                     self.stand_by(&refusal, stop).await;
                     break Some(refusal);
                 }
-                Err(fault) => match self.endure(fault).await {
-                    None => {}
-                    lost => break lost,
-                },
-            }
+                Err(lost @ Fault::Link(_)) if self.health.silent_for() >= lost_after => {
+                    break Some(lost);
+                }
+                Err(fault) => self.endure(fault).await,
+            };
         };
         self.log_crashes();
-        Outcome {
-            fuzzer_status: self.fuzzer.finish().await,
-            counts: self.journal.counts,
-            models: self.ran,
-            failure: failure.map(Error::from),
-            example: self.example,
-        }
+        let fuzzer_status = self.fuzzer.finish().await;
+        // ONNX Runtime must not be torn down under a thread that is still inside it.
+        self.sam_job.map(JoinHandle::join);
+        let (counts, failure) = (self.journal.counts, failure.map(Error::from));
+        Outcome { counts, models: self.ran, fuzzer_status, failure, example: self.example }
     }
 
-    /// A frame with the time its capture began, unless another app is in front.
-    async fn look(&mut self, at: Instant) -> Result<Option<(Instant, Frame)>, Fault> {
+    /// A frame of the game, with the time its capture began.
+    async fn look(&mut self, at: Instant) -> Result<(Instant, Frame), Fault> {
         sleep_until(at).await;
-        let is_stale = self.health.in_front.is_none_or(|(_, at)| at.elapsed() >= FRONT_CHECK_EVERY);
-        // `dumpsys` can hang while a Monkey is stopped.
-        if is_stale && !self.fuzzer.is_held() {
-            self.check_front().await;
-        }
-        if let Some((false, _)) = self.health.in_front {
-            return Ok(None);
+        let every = if self.fuzzer.is_held() { FRONT_CHECK_IN_PAUSE } else { FRONT_CHECK_EVERY };
+        // A stopped Monkey can make `dumpsys` hang, but it also keeps other apps from starting.
+        if self.in_front_at.is_none_or(|at| at.elapsed() >= every) && !self.fuzzer.holds_monkey() {
+            self.check_front().await?;
         }
         let taken_at = Instant::now();
         let frame = self.device.capture().await?;
-        self.health.answered_at = Instant::now();
-        self.health.seen_at = Some(Instant::now());
-        Ok(Some((taken_at, frame.at(self.ms(taken_at)))))
+        self.health.saw_screen();
+        Ok((taken_at, frame.at(self.ms(taken_at))))
     }
 
-    async fn check_front(&mut self) -> bool {
-        let in_front = self.device.is_game_in_front().await;
-        self.health.in_front = Some((in_front, Instant::now()));
-        if !in_front {
-            self.health.answered_at = Instant::now();
-            self.report("another app than --package is in front; leaving it alone".into());
-        }
-        in_front
+    async fn check_front(&mut self) -> Result<(), Fault> {
+        let intruder = self.device.intruder(self.fuzzer.is_held()).await;
+        self.in_front_at = intruder.is_none().then(Instant::now);
+        intruder.map_or(Ok(()), |app| Err(Fault::Elsewhere(app)))
     }
 
     /// Does what the session asks, and says when it wants the next frame.
     async fn act(&mut self, taken_at: Instant, frame: Frame) -> Result<Instant, Fault> {
-        let size: Size = frame.size;
+        let size = frame.size;
         let observation = self.models.observe(frame, &self.config);
         if observation.seen().detector_ran {
             self.has_run("yolo");
@@ -179,35 +150,39 @@ impl<D: Device> Sidecar<D> {
         let action = self.session.step(&observation);
         self.log_events();
         self.tend_sam();
-        match action {
+        let result = match action {
             Action::Continue => {
                 self.fuzzer.release().await;
                 Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms))
             }
             Action::Observe { wait_ms } => {
-                let (wait, was_held) = (Duration::from_millis(wait_ms), self.fuzzer.is_held());
-                if was_held || self.check_front().await {
-                    self.fuzzer.hold(wait).await?;
-                } else {
-                    self.hand_back().await;
-                }
-                Ok(if was_held { taken_at } else { Instant::now() } + wait)
+                self.observe(taken_at, Duration::from_millis(wait_ms)).await
             }
-            Action::Gesture(gesture) => {
-                if self.journal.counts.escaped == 0 {
-                    self.example = self.session.last_tried().cloned();
-                }
-                let mut result =
-                    self.fuzzer.hold(Duration::from_millis(self.device.stroke_ms(&gesture))).await;
-                if result.is_ok() {
-                    result = self.device.perform(&gesture, size).await;
-                }
-                if result.is_err() {
-                    self.hand_back().await;
-                }
-                result.map(|()| Instant::now())
-            }
+            Action::Gesture(gesture) => self.perform(&gesture, size).await,
+        };
+        if result.is_err() {
+            self.hand_back().await;
         }
+        result
+    }
+
+    async fn observe(&mut self, taken_at: Instant, wait: Duration) -> Result<Instant, Fault> {
+        let was_held = self.fuzzer.is_held();
+        if !was_held {
+            self.check_front().await?;
+        }
+        self.fuzzer.hold(wait).await?;
+        Ok(if was_held { taken_at } else { Instant::now() } + wait)
+    }
+
+    async fn perform(&mut self, gesture: &Gesture, size: Size) -> Result<Instant, Fault> {
+        if self.journal.counts.escaped == 0 {
+            self.example = self.session.last_tried().cloned();
+        }
+        self.fuzzer.hold(Duration::from_millis(self.device.stroke_ms(gesture))).await?;
+        self.device.perform(gesture, size).await?;
+        self.in_front_at = None;
+        Ok(Instant::now())
     }
 
     /// SAM works beside the watching, and no answer waits for it.
@@ -226,22 +201,16 @@ impl<D: Device> Sidecar<D> {
         }
     }
 
-    /// Carries on after a fault, or gives it back if the device is lost.
-    async fn endure(&mut self, fault: Fault) -> Option<Fault> {
-        let is_link = matches!(fault, Fault::Link(_));
-        if is_link || self.health.seen_at.is_none_or(|at| at.elapsed() >= BLIND_PAUSE) {
-            self.hand_back().await;
+    /// Carries on after a fault, and says when to look again.
+    async fn endure(&mut self, fault: Fault) -> Instant {
+        match fault {
+            // The session keeps its place: a black screen may be the next level loading.
+            Fault::Unusable(_) if self.health.is_blind() => self.fuzzer.release().await,
+            Fault::Unusable(_) => {}
+            _ => self.hand_back().await,
         }
-        if !is_link {
-            self.health.answered_at = Instant::now();
-        } else if self.health.answered_at.elapsed()
-            >= Duration::from_millis(self.config.device.lost_after_ms)
-        {
-            return Some(fault);
-        }
-        self.report(fault.to_string());
-        self.health.last_fault = Some(fault);
-        None
+        self.health.suffered(fault);
+        Instant::now() + Duration::from_millis(self.config.session.watch_interval_ms)
     }
 
     /// We can be of no help, but ending now would end the fuzzer that we started.
@@ -257,26 +226,10 @@ impl<D: Device> Sidecar<D> {
         }
     }
 
-    /// A run that never saw the screen, or ends with the link down, has not done its job.
-    fn failure_to_see(&mut self) -> Option<Fault> {
-        let silent_for = self.health.answered_at.elapsed();
-        let is_down = |fault: &Fault| matches!(fault, Fault::Link(_)) && silent_for >= BLIND_PAUSE;
-        self.health
-            .last_fault
-            .take()
-            .filter(|fault| self.health.seen_at.is_none() || is_down(fault))
-    }
-
     async fn hand_back(&mut self) {
         self.fuzzer.release().await;
         self.session.interrupt();
         self.log_events();
-    }
-
-    fn report(&mut self, trouble: String) {
-        if self.health.reported.len() < 100 && self.health.reported.insert(trouble.clone()) {
-            note(trouble);
-        }
     }
 
     fn has_run(&mut self, model: &'static str) {
@@ -295,8 +248,7 @@ impl<D: Device> Sidecar<D> {
     }
 
     fn log_crashes(&mut self) {
-        let (now, crashes): (u64, Vec<Event>) =
-            (self.ms(Instant::now()), self.device.take_crashes());
-        crashes.iter().for_each(|crash| self.journal.add(now, crash));
+        let now = self.ms(Instant::now());
+        self.device.take_crashes().iter().for_each(|crash| self.journal.add(now, crash));
     }
 }

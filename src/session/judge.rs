@@ -37,6 +37,7 @@ pub struct Trial {
     lasting: Vec<Cell>,
     first_unknown_state: StateId,
     began: Option<u64>,
+    first_change_at: Option<u64>,
     changed_since: u64,
 }
 
@@ -71,6 +72,7 @@ impl Trial {
             lasting,
             first_unknown_state,
             began: None,
+            first_change_at: None,
             changed_since: 0,
         }
     }
@@ -99,8 +101,11 @@ impl Trial {
                 return Verdict::Escaped;
             }
         }
-        let patience = config.settle_ms + if is_new { 2 * config.confirm_ms } else { 0 };
-        if waited >= patience { Verdict::Failed } else { Verdict::Pending }
+        let has_failed = match is_new {
+            true => now - *self.first_change_at.get_or_insert(now) >= 2 * config.confirm_ms,
+            false => waited >= config.settle_ms,
+        };
+        if has_failed { Verdict::Failed } else { Verdict::Pending }
     }
 
     /// Whether the frame has enough that is new, and whether that has been new all along.

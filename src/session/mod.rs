@@ -102,11 +102,16 @@ impl Session {
     /// Says that the last action could not be carried out, and that the fuzzer is running again.
     pub fn interrupt(&mut self) {
         self.events.clear();
-        if let Phase::Observing(takeover) | Phase::Judging(takeover, _) =
-            std::mem::replace(&mut self.phase, Phase::Watching)
-        {
-            self.hand_back(*takeover, Reason::Interrupted);
-        }
+        let takeover = match std::mem::replace(&mut self.phase, Phase::Watching) {
+            Phase::Watching => return,
+            Phase::Observing(takeover) => takeover,
+            Phase::Judging(mut takeover, trial) => {
+                // It counts as a try, or a stroke that always fails would be sent for ever.
+                takeover.tarpit.failed.push(trial.gesture);
+                takeover
+            }
+        };
+        self.hand_back(*takeover, Reason::Interrupted);
     }
 
     /// Runs SAM if a new pointer has appeared, which sharpens later gestures. Optional, and slow.

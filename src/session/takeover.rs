@@ -30,7 +30,7 @@ pub struct Takeover {
     pub earlier: Vec<Observation>,
     pub burst: Vec<Observation>,
     inferred_at: u64,
-hint_since: Option<u64>,
+    hint_since: Option<u64>,
     steady: Option<(Gesture, u64)>,
     has_tried: bool,
 }
@@ -45,7 +45,7 @@ impl Takeover {
             earlier,
             burst: Vec::new(),
             inferred_at: now,
-hint_since: None,
+            hint_since: None,
             steady: None,
             has_tried: false,
         }
@@ -75,7 +75,8 @@ hint_since: None,
     }
 
     pub fn is_time_to_infer(&mut self, now: u64) -> bool {
-        let is_time = self.has_tried || self.is_follow_up || now - self.inferred_at >= INFER_EVERY_MS;
+        let is_time =
+            self.has_tried || self.is_follow_up || now - self.inferred_at >= INFER_EVERY_MS;
         if is_time {
             self.inferred_at = now;
         }

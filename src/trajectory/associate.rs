@@ -1,8 +1,9 @@
-//! Sightings to tracks. Frames are too sparse for nearness to mean much, so looks decide.
+//! One tracker for both sources: the detector's groups, and whatever moves.
 
+use super::grouping::{Lead, evidence, group_detections, resembles};
 use crate::{
     config::{self, ActivePoint},
-    frame::{Point, Rect, colour_at, colour_gap, size_of},
+    frame::{Point, Rect, size_of},
     indicator::{
         Kind, Observation, Seen, Sighting, fingertip,
         motion::{self, Changes},
@@ -12,12 +13,11 @@ use crate::{
 };
 use image::RgbImage;
 
-const MAX_POINTERS: usize = 3;
 const MAX_MOVERS: usize = 4;
 /// The correlation at which a template has found its sprite.
 const GOOD_FIT: f32 = 0.8;
 /// Below this, a detection is of something else, unless it scores `SURE_SCORE`.
-const POOR_FIT: f32 = 0.55;
+const POOR_FIT: f32 = 0.5;
 const SURE_SCORE: f32 = 0.6;
 
 /// One pointer across the frames.
@@ -41,15 +41,6 @@ impl Track {
     pub fn tips(&self) -> impl Iterator<Item = Point> + '_ {
         self.sightings.iter().flatten().map(|sighting| sighting.tip + self.to_active_point)
     }
-
-    
-}
-
-#[derive(Clone, Copy)]
-struct Lead {
-    frame: usize,
-    sighting: Sighting,
-    liveliness: f32,
 }
 
 /// A run of frames of one screen.
@@ -59,66 +50,6 @@ pub struct Scene<'a> {
     pub background: RgbImage,
     changes: Vec<Changes>,
     groups: Vec<Vec<Lead>>,
-}
-
-/// How alike two pointers look, from 0 to 1. Colour counts least, since hands fade.
-fn likeness(a: (&Seen, &Sighting), b: (&Seen, &Sighting)) -> f32 {
-    let skin = |(seen, s): (&Seen, &Sighting), share: f32| {
-        colour_at(&seen.frame.picture, s.tip.lerp(&s.bounds.centre(), share))
-    };
-    let gap = [0.2, 0.6, 1.0].map(|at| f32::from(colour_gap(skin(a, at), skin(b, at))));
-    let bell = |value: f32, spread: f32| (-0.5 * (value / spread).powi(2)).exp();
-    f32::from(a.1.kind == b.1.kind)
-        * bell((a.1.size() / b.1.size()).ln(), 0.4)
-        * bell((a.1.heading - b.1.heading).norm(), 0.6)
-        * (0.3 + 0.7 * bell(gap.iter().sum::<f32>() / 3.0, 50.0))
-}
-
-/// Evidence that a group is a hint. Seeing it again at one place adds less than at a new one.
-fn evidence(group: &[Lead]) -> f32 {
-    let worth = |lead: &Lead| {
-        let is_here = |other: &&Lead| (other.sighting.tip - lead.sighting.tip).norm() < 4.0;
-        let repeats = group.iter().filter(is_here).count() as f32;
-        lead.sighting.score.powi(2) * (3.0 * lead.liveliness).min(1.0) / repeats.sqrt()
-    };
-    group.iter().map(worth).sum()
-}
-
-fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec<Lead>> {
-    let mut leads: Vec<Lead> = (frames.iter().enumerate())
-        .flat_map(|(frame, seen)| seen.sightings.iter().map(move |&sighting| (frame, sighting)))
-        .map(|(frame, sighting)| {
-            let liveliness = motion::liveliness(frames, frame, &sighting, config.pixel_change);
-            Lead { frame, sighting, liveliness }
-        })
-        .filter(|lead| lead.liveliness > 0.0)
-        .collect();
-    let group_around = |seed: &Lead, leads: &[Lead]| -> Vec<Lead> {
-        let fit = |lead: &Lead| {
-            let look = |lead: &Lead| frames[lead.frame];
-            let alike = likeness((look(seed), &seed.sighting), (look(lead), &lead.sighting));
-            alike * lead.sighting.score * (0.5 + lead.liveliness).min(1.0)
-        };
-        let enough = 0.25 * seed.sighting.score;
-        let best = |same_frame: &[Lead]| {
-            let scored = same_frame.iter().map(|lead| (fit(lead), *lead));
-            scored.filter(|(fit, _)| *fit >= enough).max_by(|a, b| a.0.total_cmp(&b.0))
-        };
-        leads.chunk_by(|a, b| a.frame == b.frame).filter_map(best).map(|(_, lead)| lead).collect()
-    };
-    let mut groups = Vec::new();
-    while groups.len() < MAX_POINTERS {
-        let seeds = leads.iter().filter(|lead| lead.sighting.score >= config.confident);
-        let found = seeds.map(|seed| group_around(seed, &leads)).map(|g| (evidence(&g), g));
-        let Some((_, group)) = found.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
-        // A thumb or a cuff is not a second pointer.
-        leads.retain(|lead| {
-            let holds = |taken: &Lead| taken.sighting.bounds.contains(lead.sighting.tip);
-            !group.iter().any(|taken| taken.frame == lead.frame && holds(taken))
-        });
-        groups.push(group);
-    }
-    groups
 }
 
 impl<'a> Scene<'a> {
@@ -145,25 +76,47 @@ impl<'a> Scene<'a> {
         self.groups.iter().filter_map(|group| self.pointer(group, masks)).collect()
     }
 
+    /// The changed pixels in a lead's box.
+    fn outline(&self, lead: &Lead) -> Vec<Point> {
+        let area = lead.sighting.bounds.pixels(size_of(&self.background));
+        let centres = area.map(|(x, y)| Point::new(x as f32, y as f32).add_scalar(0.5));
+        centres.filter(|&point| self.changes[lead.frame].at(point)).collect()
+    }
+
+    /// Of the clearest leads, the one that best matches the others: not a faded or turned one.
+    fn most_typical<'g>(&self, group: &'g [Lead]) -> Option<&'g Lead> {
+        let agreement = |lead: &Lead| {
+            let template =
+                Template::cut(self.picture(lead.frame), &self.outline(lead), lead.sighting.tip)?;
+            let fit = |other: &Lead| {
+                template.match_at(self.picture(other.frame), &self.background, other.sighting.tip)
+            };
+            Some(group.iter().map(|other| other.sighting.score * fit(other).fit).sum::<f32>())
+        };
+        let mut clearest: Vec<&Lead> = group.iter().collect();
+        clearest.sort_by(|a, b| b.clarity().total_cmp(&a.clarity()));
+        let scored = clearest
+            .into_iter()
+            .take(4)
+            .map(|lead| (lead.clarity().sqrt() * agreement(lead).unwrap_or(0.0), lead));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lead)| lead)
+    }
+
     fn pointer(&self, group: &[Lead], masks: &[Mask]) -> Option<Track> {
-        let clarity = |lead: &Lead| lead.sighting.score * (1.0 + lead.liveliness);
-        let clearest = group.iter().max_by(|a, b| clarity(a).total_cmp(&clarity(b)))?;
-        let area = clearest.sighting.bounds.pixels(size_of(&self.background));
-        let changed: Vec<Point> = area
-            .map(|(x, y)| Point::new(x as f32, y as f32).add_scalar(0.5))
-            .filter(|&point| self.changes[clearest.frame].at(point))
-            .collect();
-        let (mut track, template) = self.begin(clearest.frame, clearest.sighting, &changed, masks);
+        let typical = self.most_typical(group)?;
+        let (mut track, template) =
+            self.begin(typical.frame, typical.sighting, &self.outline(typical), masks);
         for lead in group {
             track.sightings[lead.frame] = Some(lead.sighting);
         }
-        if let Some(template) = template.filter(|_| self.config.motion) {
-            self.follow(&mut track, &template);
-        }
+        let places =
+            template.filter(|_| self.config.motion).map_or(0, |t| self.follow(&mut track, &t));
+        // A doubtful hand that travels as one rigid sprite is no scenery.
+        let travels = 0.4 * typical.sighting.score.powi(2) * places.saturating_sub(2).min(4) as f32;
         let is_confirmed = |lead: &&Lead| track.sightings[lead.frame].is_some();
         let confirmed: Vec<Lead> = group.iter().filter(is_confirmed).copied().collect();
         let prior = if track.kind() == Kind::Hand { 1.0 } else { 0.5 };
-        track.belief = prior * (1.0 - (-1.5 * evidence(&confirmed)).exp());
+        track.belief = prior * (1.0 - (-1.5 * (evidence(&confirmed) + travels)).exp());
         Some(track)
     }
 
@@ -185,17 +138,12 @@ impl<'a> Scene<'a> {
                 continue;
             }
             let (mut track, template) = self.begin(frame, blob.sighting, &blob.pixels, masks);
-            if let Some(template) = template {
-                self.follow(&mut track, &template);
-            }
-            let mut places =
-                track.tips().map(|tip| (tip / 6.0).map(|v| v as i32)).collect::<Vec<_>>();
-            places.sort_by_key(|place| (place.x, place.y));
-            places.dedup();
+            let places = template.map_or(0, |template| self.follow(&mut track, &template));
+
             // A hint is drawn to be noticed, so it accounts for much of what moves.
             let own = 4.0 * blob.pixels.len() as f32 / size_of(&self.background).extent().product();
             let prominence = (own / self.changes[frame].share()).min(1.0);
-            track.belief = 0.4 * prominence * (places.len() as f32 / 4.0 - 0.5).clamp(0.0, 1.0);
+            track.belief = 0.4 * prominence * (places as f32 / 4.0 - 0.5).clamp(0.0, 1.0);
             tracks.push(track);
         }
         tracks
@@ -232,29 +180,40 @@ impl<'a> Scene<'a> {
     }
 
     /// Checks each sighting against the template, and searches the frames that have none left.
-    fn follow(&self, track: &mut Track, template: &Template) {
+    /// Gives the number of different places at which the template fitted.
+    fn follow(&self, track: &mut Track, template: &Template) -> usize {
+        let mut fitted: Vec<Point> = Vec::new();
         let model = track.portrait.sighting;
+        // Where a pointer never leaves, it is part of the background and no template fits.
+        let is_doubtful = |s: Sighting| {
+            s.score < SURE_SCORE
+                && (s.bounds.overlap(&model.bounds) < 0.4 || s.score < 0.5 * model.score)
+        };
         for (frame, slot) in track.sightings.iter_mut().enumerate() {
             let picture = self.picture(frame);
             let fit_of = |s: Sighting| template.find_near(picture, &self.background, s.tip);
             let fit = slot.and_then(fit_of).map_or(0.0, |found| found.fit);
+            fitted.extend(slot.filter(|_| fit >= GOOD_FIT).map(|sighting| sighting.tip));
             // A hand changes its pose to press, so a sure detection needs no template.
-            if fit >= GOOD_FIT || slot.is_some_and(|s| s.score >= model.score.max(SURE_SCORE) * 0.9) {
+            if fit >= GOOD_FIT || slot.is_some_and(|s| s.score >= model.score.max(SURE_SCORE) * 0.9)
+            {
                 continue;
             }
             let found = template.find(picture, &self.background, &self.changes[frame]);
             match found.filter(|m| m.fit >= GOOD_FIT && (0.15..1.5).contains(&m.opacity)) {
                 Some(found) => {
-                    *slot = Some(Sighting { score: model.score * found.fit, ..model.moved_to(found.anchor) });
+                    fitted.push(found.anchor);
+                    *slot = Some(Sighting {
+                        score: model.score * found.fit,
+                        ..model.moved_to(found.anchor)
+                    });
                 }
-                None if fit < POOR_FIT && slot.is_some_and(|s| s.score < SURE_SCORE) => *slot = None,
+                None if fit < POOR_FIT && slot.is_some_and(is_doubtful) => *slot = None,
                 None => {}
             }
         }
+        let is_first_there =
+            |&n: &usize| fitted[..n].iter().all(|other| (other - fitted[n]).norm() > 8.0);
+        (0..fitted.len()).filter(is_first_there).count()
     }
-}
-
-/// Whether one mask can serve both.
-pub fn resembles(a: &Portrait, b: &Portrait) -> bool {
-    likeness((a.observation.seen(), &a.sighting), (b.observation.seen(), &b.sighting)) > 0.55
 }

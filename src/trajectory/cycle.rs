@@ -5,6 +5,8 @@
 
 const BINS: usize = 40;
 const MAX_RATES: usize = 360;
+/// A log prior below which a loop is not worth weighing.
+const UNLIKELY: f32 = -3.5;
 const LONGEST_PERIOD_S: f32 = 12.0;
 
 /// The pointer in one frame.
@@ -142,6 +144,9 @@ fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f3
             let travel_s = shape.travel * period_s;
             let prior =
                 log_normal(period_s, 2.0, 0.8) + log_normal(travel_s, 0.8, 0.6) + period_s.ln();
+            if prior < UNLIKELY {
+                continue;
+            }
             let mut scores = [prior; BINS];
             for (table, &bin) in tables.iter().zip(bins) {
                 scores.iter_mut().zip(&table.as_flattened()[bin..]).for_each(|(s, add)| *s += add);

@@ -2,10 +2,12 @@
 
 mod associate;
 mod cycle;
+mod grouping;
 mod kalman;
 mod shape;
 
-pub use associate::{Scene, Track, resembles};
+pub use associate::{Scene, Track};
+pub use grouping::resembles;
 
 use crate::{
     config,
@@ -70,7 +72,9 @@ impl Reader<'_> {
         } else {
             // It may press two buttons in turn.
             let stops = shape::stops(&tips, SAME_PLACE).into_iter().take(2);
-            readings.extend(stops.map(|(place, count)| press(place, 0.5 * count as f32 / tips.len() as f32)));
+            readings.extend(
+                stops.map(|(place, count)| press(place, 0.5 * count as f32 / tips.len() as f32)),
+            );
         }
         readings
     }
@@ -78,26 +82,40 @@ impl Reader<'_> {
     /// A line through all the tips, or else a curve, and lines that leave some out: a hand also
     /// flies in and away, and may show a different drag on each loop.
     fn drags(&self, track: &Track, tips: &[Point]) -> Vec<Trajectory> {
-        let worth_of = |&tip: &Point| 1.0 / (shape::count_near(tips, tip, SAME_PLACE) as f32).sqrt();
+        let worth_of =
+            |&tip: &Point| 1.0 / (shape::count_near(tips, tip, SAME_PLACE) as f32).sqrt();
         let mut worth: Vec<f32> = tips.iter().map(worth_of).collect();
         let total: f32 = worth.iter().sum();
         let mut readings = Vec::new();
         for _ in 0..2 {
             let on_line = shape::best_line(tips, &worth, SAME_PLACE);
-            let explained = worth.iter_mut().zip(&on_line).filter(|(_, on)| **on).map(|(w, _)| std::mem::take(w));
+            let explained = worth
+                .iter_mut()
+                .zip(&on_line)
+                .filter(|(_, on)| **on)
+                .map(|(w, _)| std::mem::take(w));
             let share = explained.sum::<f32>() / total;
             // Scenery wanders, so only a hand may stray far from its line.
             let weight = if track.kind() == Kind::Hand { share.sqrt() } else { share * share };
             readings.extend(self.drag(track, &on_line, weight));
+            if readings.len() == 1 {
+                readings.extend(
+                    cut_at_stop(tips, &on_line)
+                        .and_then(|kept| self.drag(track, &kept, 0.45 * weight)),
+                );
+            }
             if !on_line.contains(&false) {
                 return readings;
             }
         }
         if let Some(mut whole) = self.drag(track, &vec![true; tips.len()], 1.0) {
             let off_path = |tip: Point| {
-                whole.path.windows(2).all(|leg| distance_to_segment(tip, leg[0], leg[1]) > 3.0 * SAME_PLACE)
+                whole
+                    .path
+                    .windows(2)
+                    .all(|leg| distance_to_segment(tip, leg[0], leg[1]) > 3.0 * SAME_PLACE)
             };
-            
+
             let fits = !tips.iter().copied().any(off_path) && shape::is_arc(&whole.path);
             whole.belief *= if fits { 0.95 } else { 0.5 };
             readings.push(whole);
@@ -150,7 +168,11 @@ impl Reader<'_> {
         Some(Trajectory {
             path: path.iter().map(|tip| tip + track.to_active_point).collect(),
             // A hand that is seen both ways says little by its timing.
-            odds: if fit.is_some_and(|fit| fit.swings()) { (0.4 * odds.abs()).min(1.5) } else { odds.abs() },
+            odds: if fit.is_some_and(|fit| fit.swings()) {
+                (0.4 * odds.abs()).min(1.5)
+            } else {
+                odds.abs()
+            },
             waits: [start, end].map(|place| shape::count_near(&tips, place, SAME_PLACE / 2.0) >= 2),
             belief: track.belief * share,
             pointer: track.portrait.sighting,
@@ -196,4 +218,18 @@ impl Reader<'_> {
             vec![path[0], path[path.len() - 1]]
         }
     }
+}
+
+/// Where a hand waits part of the way along its line, the drag may begin or end there. Keeps the
+/// tips on the longer side of that place.
+fn cut_at_stop(tips: &[Point], on_line: &[bool]) -> Option<Vec<bool>> {
+    let line: Vec<Point> =
+        tips.iter().zip(on_line).filter(|(_, on)| **on).map(|(tip, _)| *tip).collect();
+    let (a, b) = shape::ends(&line)?;
+    let &(stop, _) = shape::stops(&line, SAME_PLACE / 2.0).first()?;
+    let (near, far) = if (a - stop).norm() < (b - stop).norm() { (a, b) } else { (b, a) };
+    let is_kept =
+        |(tip, on): (&Point, &bool)| *on && (tip - stop).dot(&direction(far - stop)) > -SAME_PLACE;
+    ((near - stop).norm() > 3.0 * SAME_PLACE)
+        .then(|| tips.iter().zip(on_line).map(is_kept).collect())
 }

@@ -18,7 +18,8 @@ pub fn best_line(points: &[Point], worth: &[f32], tolerance: f32) -> Vec<bool> {
         let passed: f32 = on(a, b).zip(worth).filter(|(on, _)| *on).map(|(_, worth)| worth).sum();
         (passed + 1e-4 * (b - a).norm(), a, b)
     };
-    let pairs = points.iter().enumerate().flat_map(|(n, &a)| points[n..].iter().map(move |&b| (a, b)));
+    let pairs =
+        points.iter().enumerate().flat_map(|(n, &a)| points[n..].iter().map(move |&b| (a, b)));
     let best = pairs.map(value).max_by(|p, q| p.0.total_cmp(&q.0));
     best.map(|(_, a, b)| on(a, b).collect()).unwrap_or_default()
 }

@@ -62,9 +62,12 @@ impl Running {
         self.0.as_ref().unwrap().id()
     }
 
-    pub fn end_with(self, signal: &str) -> Output { send(signal, self.id()); self.wait() }
+    pub fn end_with(self, signal: &str) -> Output {
+        send(signal, self.id());
+        self.wait()
+    }
 
-pub fn wait(mut self) -> Output {
+    pub fn wait(mut self) -> Output {
         self.0.take().unwrap().wait_with_output().unwrap()
     }
 }

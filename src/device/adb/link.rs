@@ -105,6 +105,11 @@ impl Link {
         Ok(Self { server, serial: super::listing::choose(&list, serial)?, deadline })
     }
 
+    /// For calls that must not hold up a run on a link that may be dead.
+    pub fn hurried(&self) -> Self {
+        Self { deadline: self.deadline / 4, ..self.clone() }
+    }
+
     fn fault(&self, cause: io::Error) -> Fault {
         Fault::Link(format!(
             "{} did not answer: {cause}. Check its cable and `adb devices`.",

@@ -21,10 +21,11 @@ use tokio::sync::mpsc;
 pub struct Phone {
     link: Link,
     api: u32,
-    touch_size: Option<Size>,
-    /// The game, if the user named it.
-    package: Option<String>,
-    /// Whose crashes count: that package, or else each one seen in front.
+    screen: stroke::Screen,
+    game: Option<String>,
+    /// Whether the user named the game.
+    is_named: bool,
+    /// Whose crashes count: the named game, or else each one seen in front.
     games: HashSet<String>,
     crashes: mpsc::Receiver<logcat::Crash>,
     has_said_bends_are_lost: bool,
@@ -41,9 +42,13 @@ impl Phone {
         })?;
         Ok(Self {
             api,
-            touch_size: stroke::touch_size(&link.query("wm size").await?),
+            screen: stroke::Screen {
+                touch_size: stroke::touch_size(&link.query("wm size").await?),
+                has_edge_gestures: link.query("settings get secure navigation_mode").await? == "2",
+            },
             games: package.iter().cloned().collect(),
-            package,
+            is_named: package.is_some(),
+            game: package,
             crashes: logcat::follow(link.clone()),
             link,
             has_said_bends_are_lost: false,
@@ -63,7 +68,7 @@ impl Device for Phone {
     }
 
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {
-        let stroke = stroke::plan(gesture, frame, self.touch_size, self.api);
+        let stroke = stroke::plan(gesture, frame, self.screen, self.api);
         if stroke.loses_bends && !std::mem::replace(&mut self.has_said_bends_are_lost, true) {
             note("Android 9 and older cannot send a bent stroke, so curves go as straight lines");
         }
@@ -83,26 +88,30 @@ impl Device for Phone {
             Err(fault) => fault,
         };
         if !stroke.release.is_empty() {
-            let _ = self.link.script(&stroke.release, Duration::ZERO).await;
+            let _ = self.link.hurried().script(&stroke.release, Duration::ZERO).await;
         }
         Err(fault)
     }
 
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
-        stroke::plan(gesture, Size::new(1, 1), None, self.api).takes_ms.into()
+        stroke::plan(gesture, Size::new(1, 1), stroke::Screen::default(), self.api).takes_ms.into()
     }
 
-    async fn is_game_in_front(&mut self) -> bool {
+    async fn intruder(&mut self, during_pause: bool) -> Option<String> {
         let section = if self.api >= 29 { "displays" } else { "windows" };
-        let dump = self.link.query(&format!("dumpsys window {section}")).await.unwrap_or_default();
-        let in_front: Vec<&str> = focused_packages(&dump).collect();
-        match &self.package {
-            Some(game) => in_front.is_empty() || in_front.contains(&game.as_str()),
-            None => {
-                self.games.extend(in_front.into_iter().map(String::from));
-                true
-            }
+        let dump = self
+            .link
+            .hurried()
+            .query(&format!("dumpsys window {section}"))
+            .await
+            .unwrap_or_default();
+        let in_front: Vec<String> = focused_packages(&dump).map(String::from).collect();
+        if !self.is_named && !during_pause {
+            self.games.extend(in_front.iter().cloned());
+            self.game = in_front.first().cloned();
         }
+        let has_left = self.game.as_ref().is_some_and(|game| !in_front.contains(game));
+        in_front.into_iter().next().filter(|_| has_left)
     }
 
     fn take_crashes(&mut self) -> Vec<Event> {

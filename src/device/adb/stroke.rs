@@ -17,6 +17,8 @@ const MOVE_EVERY_MS: u32 = 30;
 const MOST_MOVES: u32 = 40;
 const MOST_SLOW_MOVES: usize = 6;
 const LONG_PRESS_MS: u32 = 500;
+/// A little over the 24 dp of the system's gestures, as a share of the shorter side.
+const EDGE_MARGIN: f32 = 0.075;
 /// Below this, only `input swipe` is quick enough to count as a flick.
 const FLICK_MS: u32 = 200;
 
@@ -28,6 +30,13 @@ impl fmt::Display for TouchPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.0} {:.0}", self.0.x, self.0.y)
     }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Screen {
+    pub touch_size: Option<Size>,
+    /// Gesture navigation: a stroke from a side is Back, and one from the bottom is Home.
+    pub has_edge_gestures: bool,
 }
 
 pub struct Stroke {
@@ -48,13 +57,19 @@ pub fn touch_size(wm_size: &str) -> Option<Size> {
     size("Override size:").or_else(|| size("Physical size:"))
 }
 
-pub fn plan(gesture: &Gesture, frame: Size, touch: Option<Size>, api: u32) -> Stroke {
-    let touch = touch.unwrap_or(frame);
+pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke {
+    let touch = screen.touch_size.unwrap_or(frame);
     let is_turned = (touch.width > touch.height) != (frame.width > frame.height);
     let extent = if is_turned { touch.extent().yx() } else { touch.extent() };
     let scale = extent.component_div(&frame.extent());
     let at = |point: Point| TouchPoint(point.component_mul(&scale));
-    let path = gesture.path();
+    let mut path = gesture.path();
+    if let [start, _, ..] = &mut path[..] {
+        let margin = EDGE_MARGIN * frame.shorter_side();
+        let edge = if screen.has_edge_gestures { margin } else { 0.0 };
+        // The top edge pulls down the notification shade on every phone.
+        *start = start.sup(&Point::new(edge, margin)).inf(&frame.extent().add_scalar(-edge));
+    }
     let (start, end) = (at(along_path(&path, 0.0)), at(along_path(&path, 1.0)));
 
     let release = match api {
@@ -130,6 +145,7 @@ mod tests {
     use super::*;
     use crate::GestureKind;
 
+    const PLAIN: Screen = Screen { touch_size: None, has_edge_gestures: false };
     const FRAME: Size = Size::new(720, 1280);
 
     fn swipe(points: &[[u32; 2]]) -> Gesture {
@@ -147,7 +163,7 @@ mod tests {
 
     #[test]
     fn a_new_phone_gets_hold_waypoints_and_rest() {
-        let script = plan(&swipe(&[[100, 900], [100, 500], [433, 500]]), FRAME, None, 33).script;
+        let script = plan(&swipe(&[[100, 900], [100, 500], [433, 500]]), FRAME, PLAIN, 33).script;
         assert!(script.starts_with(
             "input motionevent CANCEL 100 900; input motionevent DOWN 100 900; sleep 0.09"
         ));
@@ -157,17 +173,33 @@ mod tests {
 
     #[test]
     fn old_phones_get_what_they_can_do() {
-        let (straight, bent) = (swipe(&[[1, 2], [3, 400]]), swipe(&[[1, 2], [300, 2], [3, 400]]));
-        assert_eq!(plan(&straight, FRAME, None, 25).script, "input swipe 1 2 3 400 600");
-        assert!(plan(&bent, FRAME, None, 25).loses_bends);
-        assert_eq!(plan(&bent, FRAME, None, 29).script.matches("MOVE").count(), 2);
+        let (straight, bent) = (swipe(&[[1, 90], [3, 400]]), swipe(&[[1, 90], [300, 2], [3, 400]]));
+        assert_eq!(plan(&straight, FRAME, PLAIN, 25).script, "input swipe 1 90 3 400 600");
+        assert!(plan(&bent, FRAME, PLAIN, 25).loses_bends);
+        assert_eq!(plan(&bent, FRAME, PLAIN, 29).script.matches("MOVE").count(), 2);
         let held = Gesture { hold_ms: 550, ..straight };
-        assert!(plan(&held, FRAME, None, 30).script.ends_with("input draganddrop 1 2 3 400 900"));
+        assert!(plan(&held, FRAME, PLAIN, 30).script.ends_with("input draganddrop 1 90 3 400 900"));
+    }
+
+    #[test]
+    fn a_swipe_starts_clear_of_the_systems_edges() {
+        let screen = Screen { has_edge_gestures: true, ..PLAIN };
+        assert_eq!(
+            plan(&swipe(&[[5, 1275], [5, 600]]), FRAME, screen, 29).script.rsplit("; ").next(),
+            Some("input swipe 54 1226 5 600 600")
+        );
+        assert_eq!(
+            plan(&swipe(&[[5, 0], [5, 600]]), FRAME, PLAIN, 25).script,
+            "input swipe 5 54 5 600 600"
+        );
     }
 
     #[test]
     fn touches_follow_an_override_and_a_rotation() {
-        let touch = touch_size("Physical size: 720x1280\r\nOverride size: 360x640\r\n");
+        let touch = Screen {
+            touch_size: touch_size("Physical size: 720x1280\r\nOverride size: 360x640\r\n"),
+            ..PLAIN
+        };
         let script =
             plan(&swipe(&[[1000, 600], [200, 100]]), Size::new(1280, 720), touch, 25).script;
         assert_eq!(script, "input swipe 500 300 100 50 600");
