@@ -21,7 +21,7 @@ SIDE = 256
 class BoxPrompted(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        config = Sam2Config.from_pretrained(MODEL)
+        config: Any = Sam2Config.from_pretrained(MODEL)
         config.vision_config.backbone_config.image_size = [SIDE, SIDE]
         config.vision_config.backbone_feature_sizes = [[SIDE // n] * 2 for n in (4, 8, 16)]
         config.prompt_encoder_config.image_size = SIDE
@@ -71,6 +71,7 @@ def export(out: Path) -> None:
         dynamo=True,
         optimize=False,
     )
+    assert program is not None
     model = program.model_proto
     point_at_weights(model.graph, offsets_by_content(Path(hf_hub_download(MODEL, WEIGHTS))))
     strip_notes(model)

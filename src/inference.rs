@@ -56,11 +56,18 @@ pub fn infer(frames: &[Observation], models: &Models, config: &Config) -> Infere
 }
 
 /// As [`infer`], with the masks that are ready. It runs no model.
-pub(crate) fn infer_with_masks(frames: &[Observation], masks: &[Mask], config: &Config) -> Inference {
-    let Some(latest) = frames.last().map(|last| &last.seen().frame) else { return Inference::default() };
+pub(crate) fn infer_with_masks(
+    frames: &[Observation],
+    masks: &[Mask],
+    config: &Config,
+) -> Inference {
+    let Some(latest) = frames.last().map(|last| &last.seen().frame) else {
+        return Inference::default();
+    };
     let frames: Vec<_> = frames.iter().filter(|o| o.seen().frame.size == latest.size).collect();
     let count = frames.len().min(MAX_FRAMES);
-    let frames: Vec<_> = (1..=count).map(|n| frames[n * frames.len() / count - 1].clone()).collect();
+    let frames: Vec<_> =
+        (1..=count).map(|n| frames[n * frames.len() / count - 1].clone()).collect();
 
     let scene = Scene::new(&frames, &config.indicator);
     let times = seconds(&frames);
@@ -76,7 +83,8 @@ pub(crate) fn infer_with_masks(frames: &[Observation], masks: &[Mask], config: &
             .collect()
     };
     let mut tracks = read(scene.pointers(masks));
-    let is_sure = |(track, _): &(Track, _)| track.kind() == Kind::Hand && track.belief >= SURE_BELIEF;
+    let is_sure =
+        |(track, _): &(Track, _)| track.kind() == Kind::Hand && track.belief >= SURE_BELIEF;
     if config.indicator.motion && !tracks.iter().any(is_sure) {
         tracks.extend(read(scene.movers(masks)));
     }
@@ -90,19 +98,30 @@ pub(crate) fn infer_with_masks(frames: &[Observation], masks: &[Mask], config: &
             path: reading.path.clone(),
             has_mask: track.used_sam,
         });
-    let trajectories: Vec<Trajectory> = tracks.into_iter().flat_map(|(_, readings)| readings).collect();
+    let trajectories: Vec<Trajectory> =
+        tracks.into_iter().flat_map(|(_, readings)| readings).collect();
     let from_host = frames.iter().rev().map(|o| &o.seen().frame.widgets).find(|w| !w.is_empty());
     let widgets: Vec<Rect> = match from_host {
         Some(widgets) => widgets.clone(),
         None if trajectories.is_empty() => Vec::new(),
         None => propose_widgets(&scene.background),
     };
-    let ranker = Ranker { config: &config.gesture, frame: latest, background: &scene.background, widgets: &widgets };
+    let ranker = Ranker {
+        config: &config.gesture,
+        frame: latest,
+        background: &scene.background,
+        widgets: &widgets,
+    };
     Inference {
         width: latest.size.width,
         height: latest.size.height,
         gestures: ranker.rank(&trajectories),
-        models: frames.iter().any(|o| o.seen().detector_ran).then_some("yolo").into_iter().collect(),
+        models: frames
+            .iter()
+            .any(|o| o.seen().detector_ran)
+            .then_some("yolo")
+            .into_iter()
+            .collect(),
         hint,
     }
 }

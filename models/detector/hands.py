@@ -50,7 +50,8 @@ def anatomy(rng: Rng) -> Anatomy:
         finger = capsule((x + lean, top), (x, top + u(55, 90)), radius * 1.3, radius * 1.7)
         return Anatomy([], finger, None, tip, radius * 1.3, knuckle_y + 30, 110)
 
-    fingers, right, drop, slope = [], x + radius * u(0.6, 1.0), u(-10, 6), u(0, 10)
+    fingers: list[Array] = []
+    right, drop, slope = x + radius * u(0.6, 1.0), u(-10, 6), u(0, 10)
     for n in range(rng.choice([2, 3, 3, 3])):
         r = max(radius * u(0.72, 1.0), u(5, 8))
         y = knuckle_y + drop + slope * n + u(-1, 1)

@@ -33,6 +33,7 @@ class Detector(nn.Module):
         self.back_to_16 = nn.Sequential(conv(64, 64), conv(64, 48, kernel=1))
         self.back_to_8 = conv(48, 40)
         self.head = nn.Conv2d(40, len(CLASSES) + GEOMETRY, 1)
+        assert self.head.bias is not None
         nn.init.constant_(self.head.bias[: len(CLASSES)], -4.5)
 
     def forward(self, image: Tensor) -> Tensor:

@@ -140,13 +140,15 @@ def scene(rng: Rng, icons: list[Array], fonts: list[Path]) -> Array:
     picture = np.array(large.reduce(2))
     for _ in range(rng.choice([0, 2, 6, 14])):
         icon = sized_icon(rng, icons[rng.integers(len(icons))], int(rng.integers(80, 240)), True)
-        blend(picture, icon, *rng.integers(-80, SIDE - 40, 2), min(rng.uniform(0.4, 2.0), 1))
+        x, y = rng.integers(-80, SIDE - 40, 2)
+        blend(picture, icon, x, y, min(rng.uniform(0.4, 2.0), 1))
     if rng.random() < 0.45:
         board(rng, picture, icons)
     if rng.random() < 0.15:  # crowds, foliage and gravel
         crumbs = [sized_icon(rng, icons[i], 14) for i in rng.integers(len(icons), size=12)]
         for _ in range(rng.integers(200, 900)):
-            blend(picture, crumbs[rng.integers(12)], rng.integers(SIDE), rng.integers(40, 200))
+            crumb = crumbs[rng.integers(12)]
+            blend(picture, crumb, int(rng.integers(SIDE)), int(rng.integers(40, 200)))
     for _ in range(rng.choice([2, 8, 20, 45])):
         size = int(np.exp(rng.uniform(2.6, 4.6)))
         icon = sized_icon(rng, icons[rng.integers(len(icons))], size, rng.random() < 0.4)

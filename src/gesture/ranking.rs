@@ -13,7 +13,7 @@ use image::RgbImage;
 const WIDGET_FIRST: f32 = 1.5;
 const WIDGET_SECOND: f32 = 0.6;
 /// However sure the direction seems, its reverse keeps this much weight.
-const LEAST_REVERSE: f32 = 0.22;
+const LEAST_REVERSE: f32 = 0.3;
 
 pub struct Ranker<'a> {
     pub config: &'a config::Gestures,
@@ -56,7 +56,7 @@ impl Ranker<'_> {
         let odds = trajectory.odds + self.prior_odds(&trajectory.path);
         let reversed: Vec<Point> = trajectory.path.iter().rev().copied().collect();
         let share = |odds: f32| {
-            odds.min(0.0).exp().clamp(LEAST_REVERSE, if odds < 0.0 { 0.95 } else { 1.0 })
+            (0.4 * odds.min(0.0)).exp().clamp(LEAST_REVERSE, if odds < 0.0 { 0.95 } else { 1.0 })
         };
         let ([start, end], pointer) = (trajectory.waits, &trajectory.pointer);
         let forward = scaled(self.swipes(&trajectory.path, [start, end], pointer), share(odds));

@@ -51,7 +51,10 @@ pub fn background(frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
 }
 
 /// Where one frame differs from the background.
-pub struct Changes(GrayImage);
+pub struct Changes {
+    changed: GrayImage,
+    count: u32,
+}
 
 /// A connected patch of change.
 pub struct Blob {
@@ -71,27 +74,33 @@ impl Changes {
                 *to = u8::from(colour_gap([a[0], a[1], a[2]], [b[0], b[1], b[2]]) > threshold);
             }
         }
-        Self(changed)
+        Self { count: changed.iter().map(|&on| u32::from(on)).sum(), changed }
     }
 
     pub fn at(&self, point: Point) -> bool {
         let [x, y] = [point.x, point.y].map(|value| (value / STEP as f32) as u32);
-        point.min() >= 0.0 && self.0.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] != 0)
+        point.min() >= 0.0
+            && self.changed.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] != 0)
     }
 
     pub fn points(&self) -> impl Iterator<Item = Point> + '_ {
-        self.0.enumerate_pixels().filter(|(.., on)| on[0] != 0).map(|(x, y, _)| place(x, y))
+        self.changed.enumerate_pixels().filter(|(.., on)| on[0] != 0).map(|(x, y, _)| place(x, y))
     }
 
     /// The share of the screen that changed.
     pub fn share(&self) -> f32 {
-        self.0.iter().map(|&on| u32::from(on)).sum::<u32>() as f32 / self.0.len() as f32
+        self.count as f32 / self.changed.len() as f32
+    }
+
+    /// The share of all change that is in this blob.
+    pub fn share_of(&self, blob: &Blob) -> f32 {
+        blob.pixels.len() as f32 / self.count as f32
     }
 
     /// Patches of a pointer's size and shape, largest first.
     pub fn blobs(&self) -> Vec<Blob> {
         let mut patches: Vec<Vec<Point>> = Vec::new();
-        let labels = connected_components(&self.0, Connectivity::Eight, Luma([0]));
+        let labels = connected_components(&self.changed, Connectivity::Eight, Luma([0]));
         for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|(.., label)| label[0] != 0)
         {
             patches.resize_with(patches.len().max(label as usize), Vec::new);

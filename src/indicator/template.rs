@@ -11,8 +11,10 @@ use nalgebra::Vector3;
 const BODY_SAMPLES: usize = 96;
 const RIM_SAMPLES: usize = 24;
 const PROBES: usize = 12;
-/// Bounds the search on a screen where everything moves.
-const MAX_PLACES: usize = 400;
+/// These bound the search on a screen where everything moves.
+const MAX_PLACES: usize = 300;
+const BUSY_SHARE: f32 = 0.1;
+const FINALISTS: usize = 12;
 
 pub struct Template {
     /// Offsets from the anchor, with the sprite's colour.
@@ -58,15 +60,26 @@ impl Template {
     }
 
     pub fn match_at(&self, picture: &RgbImage, background: &RgbImage, anchor: Point) -> Match {
+        self.sampled(picture, background, anchor, 1)
+    }
+
+    /// A match on one in `thinning` of the samples.
+    fn sampled(
+        &self,
+        picture: &RgbImage,
+        background: &RgbImage,
+        anchor: Point,
+        thinning: usize,
+    ) -> Match {
         let (mut shared, mut seen, mut solid) = (0.0, 1.0, 1.0);
-        for (offset, sprite) in &self.body {
+        for (offset, sprite) in &self.body[..self.body.len() / thinning] {
             let behind = colour(background, anchor + offset);
             let (change, full) = (colour(picture, anchor + offset) - behind, sprite - behind);
             shared += change.dot(&full);
             seen += change.norm_squared();
             solid += full.norm_squared();
         }
-        for at in self.rim.iter().map(|offset| anchor + offset) {
+        for at in self.rim.iter().step_by(thinning).map(|offset| anchor + offset) {
             seen += (colour(picture, at) - colour(background, at)).norm_squared();
         }
         Match { anchor, fit: shared / (seen * solid).sqrt(), opacity: shared / solid }
@@ -91,14 +104,18 @@ impl Template {
         let mut places: Vec<(usize, Point)> = changes
             .points()
             .filter(|point| (point.x as u32 + point.y as u32).is_multiple_of(4))
+            .step_by(1 + (changes.share() / BUSY_SHARE) as usize)
             .map(|point| (hits(point - pivot), point - pivot))
             .filter(|((on, _), _)| *on * 4 >= PROBES)
             .map(|((on, off), anchor)| (on + off, anchor))
             .collect();
         places.sort_by_key(|(agreement, _)| std::cmp::Reverse(*agreement));
 
+        let glance = |&(_, anchor): &(usize, Point)| self.sampled(picture, background, anchor, 4);
+        let mut glanced: Vec<Match> = places.iter().take(MAX_PLACES).map(glance).collect();
+        glanced.sort_by(|a, b| b.fit.total_cmp(&a.fit));
         let rough =
-            self.best_of(picture, background, places.iter().take(MAX_PLACES).map(|place| place.1))?;
+            self.best_of(picture, background, glanced.iter().take(FINALISTS).map(|m| m.anchor))?;
         self.find_near(picture, background, rough.anchor)
     }
 

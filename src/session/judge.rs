@@ -57,7 +57,7 @@ impl Trial {
             .collect();
         let worth = |cell: usize| {
             // Things that drift by themselves move on into the next cell.
-            let drifts = cells.neighbourhood(cell).any(|other| restless[other]);
+            let drifts = !restless[cell] && cells.neighbourhood(cell).any(|other| restless[other]);
             let weight =
                 if is_near(cells.centre(cell)) { 1.0 } else { f32::from(!drifts) / FAR_FACTOR };
             weight / cells.count() as f32

@@ -18,8 +18,8 @@ const CLEAR_SCORE: f32 = 0.45;
 const INFER_EVERY_MS: u64 = 400;
 const LONGEST_HINT_MS: u64 = 6000;
 /// The tries that repeat the best swipe with another timing, as games judge strokes differently.
-const SLOW_TRY: usize = 4;
-const FLICK_TRY: usize = 8;
+const SLOW_TRY: usize = 5;
+const FLICK_TRY: usize = 9;
 
 pub struct Takeover {
     pub tarpit: Tarpit,

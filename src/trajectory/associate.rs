@@ -13,7 +13,8 @@ use crate::{
 };
 use image::RgbImage;
 
-const MAX_MOVERS: usize = 4;
+const MAX_MOVERS: usize = 3;
+const MIN_PROMINENCE: f32 = 0.35;
 /// The correlation at which a template has found its sprite.
 const GOOD_FIT: f32 = 0.8;
 /// Below this, a detection is of something else, unless it scores `SURE_SCORE`.
@@ -73,7 +74,9 @@ impl<'a> Scene<'a> {
 
     /// Tracks of what the detector found.
     pub fn pointers(&self, masks: &[Mask]) -> Vec<Track> {
-        self.groups.iter().filter_map(|group| self.pointer(group, masks)).collect()
+        let best = self.groups.first().map_or(0.0, |group| evidence(group));
+        let rivals = self.groups.iter().filter(|group| evidence(group) >= 0.05 * best);
+        rivals.filter_map(|group| self.pointer(group, masks)).collect()
     }
 
     /// The changed pixels in a lead's box.
@@ -134,15 +137,17 @@ impl<'a> Scene<'a> {
                 track.sightings[frame].is_some_and(|s| s.bounds.contains(blob.sighting.tip))
                     || track.portrait.sighting.bounds.overlap(&blob.sighting.bounds) > 0.6
             };
-            if tracks.len() == MAX_MOVERS || tracks.iter().any(explains) {
+            // A hint is drawn to be noticed, so it accounts for much of what moves.
+            let prominence = self.changes[frame].share_of(&blob);
+            if prominence < MIN_PROMINENCE
+                || tracks.len() == MAX_MOVERS
+                || tracks.iter().any(explains)
+            {
                 continue;
             }
             let (mut track, template) = self.begin(frame, blob.sighting, &blob.pixels, masks);
             let places = template.map_or(0, |template| self.follow(&mut track, &template));
 
-            // A hint is drawn to be noticed, so it accounts for much of what moves.
-            let own = 4.0 * blob.pixels.len() as f32 / size_of(&self.background).extent().product();
-            let prominence = (own / self.changes[frame].share()).min(1.0);
             track.belief = 0.4 * prominence * (places as f32 / 4.0 - 0.5).clamp(0.0, 1.0);
             tracks.push(track);
         }

@@ -169,16 +169,15 @@ fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f3
     (best + sum.ln(), fit)
 }
 
-/// The log odds of running forward when only the frames' order is known: a loop advances in
-/// several small steps and goes back in one jump, or after an absence.
-pub fn odds_from_order(progress: &[Option<f32>]) -> f32 {
-    let vote = |pair: &[Option<f32>]| match (pair[0], pair[1]) {
+/// What one frame and the next say for running forward, as log odds: a loop advances in several
+/// small steps, and goes back in one jump or after an absence.
+pub fn vote(before: Option<f32>, after: Option<f32>) -> f32 {
+    match (before, after) {
         (Some(a), Some(b)) if (0.05..0.6).contains(&(b - a).abs()) => 0.5 * (b - a).signum(),
         (None, Some(first)) => 1.0 - 2.0 * first,
         (Some(last), None) => 2.0 * last - 1.0,
         _ => 0.0,
-    };
-    progress.windows(2).map(vote).sum()
+    }
 }
 
 #[cfg(test)]
@@ -216,6 +215,7 @@ mod tests {
     fn order_alone_gives_a_direction() {
         let seen =
             [Some(0.0), Some(0.4), Some(0.9), None, Some(0.1), Some(0.6), Some(1.0), Some(0.0)];
+        let odds_from_order = |seen: &[_]| seen.windows(2).map(|p| vote(p[0], p[1])).sum::<f32>();
         assert!(odds_from_order(&seen) > 2.0);
         assert!(odds_from_order(&seen.map(|p| p.map(|p| 1.0 - p))) < -2.0);
     }

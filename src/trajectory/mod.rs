@@ -21,6 +21,9 @@ const SAME_PLACE: f32 = 4.0;
 /// The pace assumed where frames have no times, in working pixels a second.
 const USUAL_SPEED: f32 = 150.0;
 
+/// Frames this close, in seconds, are nearly always from one loop of a hint.
+const SOON_S: f32 = 0.45;
+
 /// One reading of a track.
 pub struct Trajectory {
     /// The active point's path, in the likelier direction. One point is a press.
@@ -94,9 +97,13 @@ impl Reader<'_> {
                 .zip(&on_line)
                 .filter(|(_, on)| **on)
                 .map(|(w, _)| std::mem::take(w));
-            let share = explained.sum::<f32>() / total;
+            let explained = explained.sum::<f32>();
+            let share = explained / total;
             // Scenery wanders, so only a hand may stray far from its line.
             let weight = if track.kind() == Kind::Hand { share.sqrt() } else { share * share };
+            // Any two places are on a line.
+            let weight =
+                weight * if on_line.contains(&false) && explained < 3.0 { 0.7 } else { 1.0 };
             readings.extend(self.drag(track, &on_line, weight));
             if readings.len() == 1 {
                 readings.extend(
@@ -108,6 +115,7 @@ impl Reader<'_> {
                 return readings;
             }
         }
+        readings.extend(self.longest_showing(track).and_then(|kept| self.drag(track, &kept, 0.7)));
         if let Some(mut whole) = self.drag(track, &vec![true; tips.len()], 1.0) {
             let off_path = |tip: Point| {
                 whole
@@ -116,11 +124,28 @@ impl Reader<'_> {
                     .all(|leg| distance_to_segment(tip, leg[0], leg[1]) > 3.0 * SAME_PLACE)
             };
 
-            let fits = !tips.iter().copied().any(off_path) && shape::is_arc(&whole.path);
-            whole.belief *= if fits { 0.95 } else { 0.5 };
+            whole.belief *= match (tips.iter().copied().any(off_path), shape::is_arc(&whole.path)) {
+                (false, true) => 0.95,
+                (false, false) => 0.6,
+                (true, _) => 0.45,
+            };
             readings.push(whole);
         }
         readings
+    }
+
+    fn is_soon_after(&self, frame: usize) -> bool {
+        self.times.is_some_and(|times| times[frame] - times[frame - 1] <= SOON_S)
+    }
+
+    /// Marks the tips of the longest run of close frames, if the pointer was seen in others too.
+    fn longest_showing(&self, track: &Track) -> Option<Vec<bool>> {
+        let seen: Vec<usize> =
+            (0..track.sightings.len()).filter(|&n| track.sightings[n].is_some()).collect();
+        let runs = seen.chunk_by(|&a, &b| b == a + 1 && self.is_soon_after(b));
+        let longest =
+            runs.max_by_key(|run| run.len()).filter(|run| (4..seen.len()).contains(&run.len()))?;
+        Some(seen.iter().map(|frame| longest.contains(frame)).collect())
     }
 
     /// A drag through the sightings that `kept` marks.
@@ -146,14 +171,13 @@ impl Reader<'_> {
             let samples: Vec<Sample> = times.iter().zip(&sightings).map(sample).collect();
             cycle::fit(&samples, self.config.min_period_ms as f32 / 1000.0)
         });
-        let odds = cycle.as_ref().map_or_else(
-            || {
-                cycle::odds_from_order(
-                    &sightings.iter().map(|s| s.as_ref().map(progress)).collect::<Vec<_>>(),
-                )
-            },
-            |cycle| cycle.forward_odds,
-        );
+        let steps: Vec<Option<f32>> =
+            sightings.iter().map(|slot| slot.as_ref().map(progress)).collect();
+        let is_telling = |frame: &usize| self.times.is_none() || self.is_soon_after(*frame);
+        let votes: f32 =
+            (1..steps.len()).filter(is_telling).map(|n| cycle::vote(steps[n - 1], steps[n])).sum();
+        // A touch restarts a hint, so no loop's evidence is allowed to be overwhelming.
+        let odds = votes + cycle.as_ref().map_or(0.0, |cycle| cycle.forward_odds.clamp(-4.0, 4.0));
         let (start, end) = if odds >= 0.0 { (a, b) } else { (b, a) };
         let fit = cycle.map(|cycle| cycle.fits[usize::from(odds < 0.0)]);
         let seen = sightings
