@@ -14,8 +14,9 @@ use serde::Serialize;
 
 /// More frames than this are thinned evenly.
 pub const MAX_FRAMES: usize = 40;
-/// Below this, a track is not taken for a hint.
-const MIN_BELIEF: f32 = 0.15;
+/// Below these, a track is not taken for a hint. Motion alone never earns much belief.
+const MIN_POINTER_BELIEF: f32 = 0.3;
+const MIN_MOVER_BELIEF: f32 = 0.2;
 /// Above this, a travelling hand needs no second opinion from motion.
 const SURE_BELIEF: f32 = 0.6;
 
@@ -73,20 +74,20 @@ pub(crate) fn infer_with_masks(
     let times = seconds(&frames);
     let side = latest.working_size().shorter_side();
     let reader = Reader { times: times.as_deref(), config: &config.trajectory, side };
-    let read = |tracks: Vec<Track>| -> Vec<(Track, Vec<Trajectory>)> {
+    let read = |tracks: Vec<Track>, least: f32| -> Vec<(Track, Vec<Trajectory>)> {
         let best = tracks.iter().map(|track| track.belief).fold(0.0, f32::max);
         (tracks.into_iter())
-            .filter(|track| track.belief >= MIN_BELIEF.max(0.3 * best))
+            .filter(|track| track.belief >= least.max(0.3 * best))
             .map(|track| (reader.read(&track), track))
-            .filter(|(readings, _)| strongest(readings).is_some_and(|r| r.belief >= MIN_BELIEF))
+            .filter(|(readings, _)| strongest(readings).is_some_and(|r| r.belief >= least))
             .map(|(readings, track)| (track, readings))
             .collect()
     };
-    let mut tracks = read(scene.pointers(masks));
+    let mut tracks = read(scene.pointers(masks), MIN_POINTER_BELIEF);
     let is_sure =
         |(track, _): &(Track, _)| track.kind() == Kind::Hand && track.belief >= SURE_BELIEF;
     if config.indicator.motion && !tracks.iter().any(is_sure) {
-        tracks.extend(read(scene.movers(masks)));
+        tracks.extend(read(scene.movers(masks), MIN_MOVER_BELIEF));
     }
 
     let hint = (tracks.iter())

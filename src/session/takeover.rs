@@ -16,6 +16,8 @@ const STEADY_DOUBTFUL_MS: u64 = 3500;
 const CLEAR_SCORE: f32 = 0.45;
 /// One more frame seldom changes the answer, so inference does not follow every frame.
 const INFER_EVERY_MS: u64 = 400;
+/// So a doubtful hint costs the fuzzer only a few tries.
+const WORTH_TRYING: f32 = 0.1;
 const LONGEST_HINT_MS: u64 = 6000;
 /// The tries that repeat the best swipe with another timing, as games judge strokes differently.
 const SLOW_TRY: usize = 5;
@@ -131,7 +133,11 @@ impl Takeover {
             (FLICK_TRY, Some(best)) => {
                 Some(Gesture { hold_ms: 0, duration_ms: 150, rest_ms: 0, ..best })
             }
-            _ => ranked.iter().find(is_fresh).cloned(),
+            _ => ranked
+                .iter()
+                .take_while(|gesture| gesture.score >= WORTH_TRYING)
+                .find(is_fresh)
+                .cloned(),
         }
     }
 }

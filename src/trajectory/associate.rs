@@ -14,7 +14,7 @@ use crate::{
 use image::RgbImage;
 
 const MAX_MOVERS: usize = 3;
-const MIN_PROMINENCE: f32 = 0.35;
+const MIN_PROMINENCE: f32 = 0.5;
 /// The correlation at which a template has found its sprite.
 const GOOD_FIT: f32 = 0.8;
 /// Below this, a detection is of something else, unless it scores `SURE_SCORE`.

@@ -31,12 +31,14 @@ fn likeness(a: (&Seen, &Sighting), b: (&Seen, &Sighting)) -> f32 {
     let skin = |(seen, s): (&Seen, &Sighting), share: f32| {
         colour_at(&seen.frame.picture, s.tip.lerp(&s.bounds.centre(), share))
     };
-    let gap = [0.2, 0.6, 1.0].map(|at| f32::from(colour_gap(skin(a, at), skin(b, at))));
+    // The median, since a probe may land on an outline.
+    let mut gaps = [0.2, 0.4, 0.6, 0.8, 1.0].map(|at| colour_gap(skin(a, at), skin(b, at)));
+    gaps.sort_unstable();
     let bell = |value: f32, spread: f32| (-0.5 * (value / spread).powi(2)).exp();
     f32::from(a.1.kind == b.1.kind)
         * bell((a.1.size() / b.1.size()).ln(), 0.4)
         * bell((a.1.heading - b.1.heading).norm(), 0.6)
-        * (0.3 + 0.7 * bell(gap.iter().sum::<f32>() / 3.0, 50.0))
+        * (0.3 + 0.7 * bell(gaps[2].into(), 50.0))
 }
 
 /// Evidence that a group is a hint. Seeing it again at one place adds less than at a new one.
