@@ -115,7 +115,11 @@ impl<D: Device> Sidecar<D> {
         self.log_crashes();
         let fuzzer_status = self.fuzzer.finish().await;
         // ONNX Runtime must not be torn down under a thread that is still inside it.
-        self.sam_job.map(JoinHandle::join);
+        if let Some(Ok(Some(_))) = self.sam_job.map(JoinHandle::join)
+            && !self.ran.contains(&"sam")
+        {
+            self.ran.push("sam");
+        }
         let (counts, failure) = (self.journal.counts, failure.map(Error::from));
         Outcome { counts, models: self.ran, fuzzer_status, failure, example: self.example }
     }
