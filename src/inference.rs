@@ -34,6 +34,9 @@ pub struct Inference {
     pub models: Vec<&'static str>,
     #[serde(skip)]
     pub(crate) hint: Option<Hint>,
+    /// The frames that were used.
+    #[serde(skip)]
+    pub(crate) frames: Vec<Observation>,
 }
 
 /// The likeliest track, in working pixels.
@@ -48,9 +51,17 @@ pub(crate) struct Hint {
 /// Ranks gestures for frames of one screen, oldest first. Frames of another size than the last
 /// are left out. SAM runs once, on the likeliest pointer.
 pub fn infer(frames: &[Observation], models: &Models, config: &Config) -> Inference {
+    infer_with(frames, config, |portrait| models.segment(portrait))
+}
+
+pub(crate) fn infer_with(
+    frames: &[Observation],
+    config: &Config,
+    segment: impl FnOnce(&Portrait) -> Option<Mask>,
+) -> Inference {
     let first = infer_with_masks(frames, &[], config);
     let wanted = first.hint.as_ref().filter(|_| config.indicator.sam);
-    let Some(mask) = wanted.and_then(|hint| models.segment(&hint.portrait)) else { return first };
+    let Some(mask) = wanted.and_then(|hint| segment(&hint.portrait)) else { return first };
     let mut refined = infer_with_masks(frames, &[mask], config);
     refined.models.push("sam");
     refined
@@ -66,9 +77,7 @@ pub(crate) fn infer_with_masks(
         return Inference::default();
     };
     let frames: Vec<_> = frames.iter().filter(|o| o.seen().frame.size == latest.size).collect();
-    let count = frames.len().min(MAX_FRAMES);
-    let frames: Vec<_> =
-        (1..=count).map(|n| frames[n * frames.len() / count - 1].clone()).collect();
+    let frames: Vec<Observation> = thinned(&frames).copied().cloned().collect();
 
     let scene = Scene::new(&frames, &config.indicator);
     let times = seconds(&frames);
@@ -124,7 +133,14 @@ pub(crate) fn infer_with_masks(
             .into_iter()
             .collect(),
         hint,
+        frames: frames.clone(),
     }
+}
+
+/// At most [`MAX_FRAMES`], evenly spread and ending with the last.
+pub(crate) fn thinned<T>(frames: &[T]) -> impl Iterator<Item = &T> {
+    let count = frames.len().min(MAX_FRAMES);
+    (1..=count).map(move |n| &frames[n * frames.len() / count - 1])
 }
 
 fn strongest(readings: &[Trajectory]) -> Option<&Trajectory> {

@@ -32,6 +32,7 @@ mod cli;
 mod config;
 mod device;
 mod error;
+mod eval;
 mod frame;
 mod fuzzer;
 mod gesture;

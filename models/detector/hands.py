@@ -40,15 +40,17 @@ class Anatomy:
 
 def anatomy(rng: Rng) -> Anatomy:
     u = rng.uniform
-    radius, x, top = u(5.8, 13.5), 72.0, 24.0
+    radius, x, top = u(5.2, 14.5), 72.0, 24.0
     knuckle_y = top + (u(28, 70) if rng.random() < 0.88 else u(18, 30))
     tip_radius = radius * u(0.68, 1.18)
     lean = rng.normal(0, 4)
     index = capsule((x + lean, top), (x, knuckle_y + 12), tip_radius, radius)
     tip = (x + lean, top - tip_radius * 0.45)
-    if rng.random() < 0.01:
-        finger = capsule((x + lean, top), (x, top + u(55, 90)), radius * 1.3, radius * 1.7)
-        return Anatomy([], finger, None, tip, radius * 1.3, knuckle_y + 30, 110)
+    if rng.random() < 0.035:
+        length, radius = u(70, 130), u(13, 22)
+        finger = capsule((x, top + radius), (x + lean, top + length), radius, radius * u(1, 1.4))
+        finger[int(top + length + u(0, 30)) :] = 0
+        return Anatomy([], finger, None, (x, top + radius * 0.5), radius, top + 50, length * 1.2)
 
     fingers: list[Array] = []
     right, drop, slope = x + radius * u(0.6, 1.0), u(-10, 6), u(0, 10)
@@ -88,13 +90,13 @@ def skin(rng: Rng) -> Array:
     choice = rng.random()
     if choice < 0.47:
         return 255 - rng.uniform(0, 22) - rng.uniform(0, 8, 3)
-    if choice < 0.83:
+    if choice < 0.8:
         tone = np.array([255, rng.uniform(185, 228), 0])
         tone[2] = tone[1] - rng.uniform(12, 55)
         return tone * (1 if rng.random() < 0.88 else rng.uniform(0.55, 1))
-    if choice < 0.93:
+    if choice < 0.88:
         return np.array([255, rng.uniform(185, 225), rng.uniform(30, 110)])
-    return colour(rng)
+    return rng.uniform(70, 200) + rng.uniform(0, 14, 3) if choice < 0.92 else colour(rng)
 
 
 def shaded(rng: Rng, mask: Array, base: Array) -> Array:
@@ -122,10 +124,27 @@ def ink(rng: Rng, base: Array) -> Array:
     return colour(rng) if choice < 0.88 else np.full(3, 255.0)
 
 
+def armour(rng: Rng, canvas: Array, flesh: Array, body: Anatomy, line: Array) -> None:
+    """Plates, joints and jewels, as on gauntlets, robots and paws."""
+    rows = np.arange(HEIGHT)[:, None] + rng.normal(0, 0.2) * np.arange(WIDTH)
+    joints = rows % rng.uniform(12, 30) < rng.uniform(1.5, 4)
+    paint(canvas, flesh * joints, line)
+    if rng.random() < 0.5:
+        band = np.abs(rows - body.knuckle_y - rng.uniform(20, 70)) < rng.uniform(4, 14)
+        paint(canvas, flesh * band, colour(rng))
+    for _ in range(rng.choice([0, 1, 3, 5])):
+        centre = (rng.uniform(66, 122), body.knuckle_y + rng.uniform(5, 50))
+        jewel = capsule(centre, centre, *[rng.uniform(4, 13)] * 2) & flesh
+        paint(canvas, grow(jewel, 1.5), line)
+        paint(canvas, jewel, shaded(rng, jewel, colour(rng)))
+
+
 def drawn_hand(rng: Rng) -> Sprite:
     body, base = anatomy(rng), skin(rng)
     line = ink(rng, base)
-    width = 0 if rng.random() < 0.33 else rng.uniform(1.1, 2.6) ** 2
+    width = 0 if rng.random() < 0.33 else rng.uniform(1.1, 2.9) ** 2
+    is_hollow = width > 2.5 and rng.random() < 0.1
+    line = base if is_hollow and rng.random() < 0.6 else line
     flesh = rounded(np.maximum.reduce([body.palm, *body.fingers]), rng.uniform(0.6, 2.6))
     whole = flesh if body.cuff is None else flesh | body.cuff
     canvas = np.zeros((HEIGHT, WIDTH, 4), "f4")
@@ -134,10 +153,12 @@ def drawn_hand(rng: Rng) -> Sprite:
         paint(canvas, halo, colour(rng) if rng.random() < 0.5 else np.full(3, 255.0))
     if width:
         paint(canvas, grow(whole, width), line)
-    if width > 2.5 and rng.random() < 0.08:
-        canvas[flesh > 0] *= rng.uniform(0, 0.3)
+    if is_hollow:
+        canvas[flesh > 0] *= rng.uniform(0, 0.2)
     else:
         paint(canvas, flesh, shaded(rng, flesh, base))
+    if rng.random() < 0.09:
+        armour(rng, canvas, flesh, body, line)
 
     crease = line if width else base * np.array([0.85, 0.72, 0.65]) * rng.uniform(0.8, 1.1)
     if rng.random() < 0.8:
@@ -174,6 +195,9 @@ def restyled(rng: Rng, sprite: Sprite) -> Sprite:
     bend -= bend[int(y), int(x)]
     grid = np.dstack(np.meshgrid(np.arange(w), np.arange(h))).astype("f4")
     pixels = cv2.remap(pixels, grid + bend, None, cv2.INTER_LINEAR)
+    if sprite.kind == HAND and rng.random() < 0.06:  # the wrist fades out
+        fade = np.clip((h - pad - np.arange(h)) / rng.uniform(15, 50), 0, 1)
+        pixels = pixels * fade[:, None, None]
     if rng.random() < 0.05:
         step = rng.integers(3, 7)
         pixels = cv2.resize(pixels[::step, ::step], (w, h), interpolation=cv2.INTER_NEAREST)

@@ -30,20 +30,21 @@ class Bank:
     clutter: list[Array]
 
 
-def make_bank(icon_folder: Path, font_folder: Path, rng: Rng) -> Bank:
+def make_bank(icon_folder: Path, share: Path, rng: Rng) -> Bank:
     clutter = icons.clutter(icon_folder, rng) + [blob(rng) for _ in range(300)]
-    hand_icons, fonts = icons.hand_icons(icon_folder), sorted(font_folder.rglob("*.ttf"))
+    clutter += 2 * icons.clip_art(share / "openclipart/png")
+    hand_icons, fonts = icons.hand_icons(icon_folder), sorted(share.glob("fonts/**/*.[ot]t[fc]"))
     sprites = [drawn_hand(rng) for _ in range(6000)]
-    sprites += [icons.icon_hand(rng, icon) for icon in hand_icons for _ in range(110)]
-    for draw, count in ((pointers.arrow, 700), (pointers.cursor, 200), (pointers.pencil, 250)):
+    sprites += [icons.icon_hand(rng, icon) for icon in hand_icons for _ in range(65)]
+    for draw, count in ((pointers.arrow, 800), (pointers.cursor, 400), (pointers.pencil, 400)):
         sprites += [draw(rng) for _ in range(count)]
     scenes = [scene(rng, clutter, fonts) for _ in range(5000)]
     return Bank([restyled(rng, sprite) for sprite in sprites], scenes, clutter)
 
 
-def cached_bank(file: Path, icon_folder: Path, font_folder: Path, rng: Rng) -> Bank:
+def cached_bank(file: Path, icon_folder: Path, share: Path, rng: Rng) -> Bank:
     if not file.exists():
-        file.write_bytes(pickle.dumps(make_bank(icon_folder, font_folder, rng)))
+        file.write_bytes(pickle.dumps(make_bank(icon_folder, share, rng)))
     bank: Bank = pickle.loads(file.read_bytes())
     return bank
 
@@ -80,14 +81,14 @@ def decorate(rng: Rng, picture: Array, tip: Array, size: float, bank: Bank) -> N
 def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tuple[Array, Array]:
     """Draws the sprite around `at`; returns its tip, and its box edges and direction."""
     size = float(np.clip(np.exp(rng.normal(np.log(58), 0.45)), 24, 190))
-    upright = sprite.kind != ARROW and rng.random() < 0.58
+    upright = sprite.kind != ARROW and rng.random() < 0.5
     angle = rng.normal(-0.4, 0.55) if upright else rng.uniform(-np.pi, np.pi)
     if rng.random() < 0.15:
         angle = round(angle / (np.pi / 2)) * np.pi / 2
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     tip = np.clip(at + turn @ (0, -0.42 * size), rng.uniform(1, 9), CROP - rng.uniform(1, 9))
     mirror = -1 if rng.random() < 0.35 else 1
-    shape = np.array([[mirror * np.exp(rng.normal(0, 0.13)), rng.normal(0, 0.12)], [0, 1]])
+    shape = np.array([[mirror * np.exp(rng.normal(-0.03, 0.17)), rng.normal(0, 0.12)], [0, 1]])
     pixels, origin, scale = sprite.pixels, np.array(sprite.tip), size / sprite.size
     while scale < 0.6:
         pixels, origin, scale = cv2.pyrDown(pixels), origin / 2, scale * 2

@@ -12,6 +12,7 @@ from icons import CLUTTER_SIDE
 from sprite import Array, Rng, blend, colour, grow, paint
 
 SIDE = 320
+HANZI = "".join(map(chr, range(0x4E00, 0x6000, 7)))
 
 
 def rgb(value: Array) -> tuple[int, int, int]:
@@ -118,14 +119,31 @@ def board(rng: Rng, picture: Array, icons: list[Array]) -> None:
                 blend(picture, pieces[rng.integers(5)], x + inset, y + inset)
 
 
+def painted(rng: Rng, picture: Array) -> Array:
+    """Swirls and mottles a scene into rock, bark and fur, as a painter would leave them."""
+    grid = np.dstack(np.meshgrid(np.arange(SIDE), np.arange(SIDE))).astype("f4")
+    light = np.ones((SIDE, SIDE), "f4")
+    for knots in (5, 14, 45):
+        swirl = rng.normal(0, rng.uniform(0, 70) / knots, (knots, knots, 2)).astype("f4")
+        grid += cv2.resize(swirl, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+        patches = rng.normal(0, 1, (knots, int(knots * rng.uniform(0.5, 2)))).astype("f4")
+        patches = cv2.resize(patches, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+        light += np.tanh(patches * rng.choice([1, 8])) * rng.uniform(0, 0.14)
+    picture = cv2.remap(picture, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    return np.clip(picture * light[..., None], 0, 255).astype("u1")
+
+
 def text(rng: Rng, picture: Array, fonts: list[Path]) -> Array:
     image = Image.fromarray(picture)
     draw = ImageDraw.Draw(image)
     for _ in range(rng.choice([0, 2, 4, 7, 16])):
-        size = int(np.exp(rng.uniform(2.1, 4.1)))
+        size = int(np.exp(rng.uniform(2.1, 4.4)))
         font = ImageFont.truetype(fonts[rng.integers(len(fonts))], size)
         alphabet = [string.ascii_uppercase, string.ascii_lowercase, string.digits + "+!?"]
-        word = "".join(rng.choice(list(alphabet[rng.integers(3)]), rng.integers(1, 12)))
+        letters = HANZI if rng.random() < 0.12 else alphabet[rng.integers(3)]
+        if letters == HANZI:
+            font = ImageFont.truetype(next(f for f in fonts if f.suffix == ".ttc"), size)
+        word = "".join(rng.choice(list(letters), rng.integers(1, 12)))
         fill, edge = pale_or_any(rng), int(rng.integers(0, 2 + size // 14))
         if rng.random() < 0.25:
             fill, edge = rng.uniform(0, 50, 3), 0
@@ -142,7 +160,9 @@ def scene(rng: Rng, icons: list[Array], fonts: list[Path]) -> Array:
         icon = sized_icon(rng, icons[rng.integers(len(icons))], int(rng.integers(80, 240)), True)
         x, y = rng.integers(-80, SIDE - 40, 2)
         blend(picture, icon, x, y, min(rng.uniform(0.4, 2.0), 1))
-    if rng.random() < 0.45:
+    if rng.random() < 0.35:
+        picture = painted(rng, picture)
+    if rng.random() < 0.4:
         board(rng, picture, icons)
     if rng.random() < 0.15:  # crowds, foliage and gravel
         crumbs = [sized_icon(rng, icons[i], 14) for i in rng.integers(len(icons), size=12)]

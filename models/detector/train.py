@@ -36,6 +36,34 @@ def export(model: Detector, file: Path) -> None:
     model.train()
 
 
+@torch.no_grad()
+def load_exported(model: Detector, file: Path, pictures: torch.Tensor) -> None:
+    """Export folds each batch norm into its convolution. This unfolds them, on `pictures`."""
+    graph = onnx.load(file).graph
+    stored = {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in graph.initializer}
+    layers = [[stored[name] for name in n.input[1:]] for n in graph.node if n.op_type == "Conv"]
+    blocks = [m for m in model.modules() if isinstance(m, torch.nn.Sequential) and is_block(m)]
+
+    def unfold(block: torch.nn.Sequential, inputs: tuple[torch.Tensor]) -> None:
+        (convolution, norm, _), (weight, bias) = block, layers[blocks.index(block)]
+        convolution.weight.copy_(weight)
+        spread, mean = torch.std_mean(convolution(inputs[0]), (0, 2, 3))
+        norm.weight.copy_(spread)
+        norm.bias.copy_(mean + bias)
+        # The norm hides the filters' scale, but the learning rate is relative to it.
+        convolution.weight.mul_(0.1 / weight.square().mean((1, 2, 3), True).sqrt().clamp(min=1e-6))
+
+    hooks = [block.register_forward_pre_hook(unfold) for block in blocks]
+    model.head.load_state_dict(dict(zip(("weight", "bias"), layers[-1], strict=True)))
+    model(pictures)
+    for hook in hooks:
+        hook.remove()
+
+
+def is_block(layers: torch.nn.Sequential) -> bool:
+    return isinstance(layers[0], torch.nn.Conv2d)
+
+
 def batch(rng: Rng, bank: Bank, backgrounds: list[Array]) -> list[torch.Tensor]:
     columns = zip(*(sample(rng, bank, picture) for picture in backgrounds), strict=True)
     pictures, *targets = (torch.from_numpy(np.stack(column)) for column in columns)
@@ -46,8 +74,11 @@ def train(options: argparse.Namespace) -> None:
     torch.manual_seed(options.seed)
     options.work.mkdir(parents=True, exist_ok=True)
     bank_rng, rng = np.random.default_rng(options.seed).spawn(2)
-    bank = cached_bank(options.work / "bank.pickle", options.icons, options.fonts, bank_rng)
+    bank = cached_bank(options.work / "bank.pickle", options.icons, options.share, bank_rng)
     model = Detector().to(memory_format=torch.channels_last)
+    if options.start_from:
+        pictures = batch(rng, bank, [background(rng, bank) for _ in range(8 * BATCH)])[0]
+        load_exported(model, options.start_from, pictures)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, options.rate, total_steps=options.steps, pct_start=0.05, anneal_strategy="linear"
@@ -73,14 +104,14 @@ def train(options: argparse.Namespace) -> None:
                 step, np.mean(recent, 0).round(3), f"{time.monotonic() - started:.0f} s", flush=True
             )
             recent.clear()
-            torch.save(model.state_dict(), options.work / "detector.pt")
             export(model, options.work / "detector.onnx")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--icons", type=Path, required=True, help="folder of icon set archives")
-    parser.add_argument("--fonts", type=Path, required=True, help="folder of .ttf files")
+    parser.add_argument("--share", type=Path, required=True, help="holds fonts and openclipart")
+    parser.add_argument("--start-from", type=Path, help="a detector.onnx to train further")
     parser.add_argument("--work", type=Path, required=True, help="folder for what is made")
     parser.add_argument("--steps", type=int, default=21000)
     parser.add_argument("--rate", type=float, default=4e-3, help="peak learning rate")

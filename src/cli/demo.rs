@@ -4,7 +4,7 @@ use crate::{
     arcade::{Arcade, Status, games::Title},
     error::Result,
     fuzzer::HostFuzzer,
-    record::EVENTS_FILE,
+    record::{CASES_FOLDER, EVENTS_FILE},
     report,
     run::Outcome,
     text::note,
@@ -17,7 +17,7 @@ const OWN_FOLDER: &str = "slidescout-demo";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Where the picture and events.jsonl go [default: slidescout-demo, replaced each time]
+    /// Where the picture, events and cases go [default: slidescout-demo, replaced each time]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The game to play
@@ -38,6 +38,7 @@ struct Comparison<'a> {
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     let out = arguments.out.unwrap_or_else(|| {
         let _ = std::fs::remove_file(PathBuf::from(OWN_FOLDER).join(EVENTS_FILE));
+        let _ = std::fs::remove_dir_all(PathBuf::from(OWN_FOLDER).join(CASES_FOLDER));
         OWN_FOLDER.into()
     });
     let models = Models::load(config);

@@ -2,8 +2,12 @@
 
 mod arcade;
 mod demo;
+mod eval;
 mod infer;
+mod label;
+mod record;
 mod setup;
+mod target;
 mod watch;
 
 use crate::{
@@ -14,7 +18,7 @@ use crate::{
 };
 use clap::{Parser, Subcommand, ValueEnum};
 use serde::Serialize;
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::{io::Write, path::PathBuf, process::ExitCode, time::Duration};
 
 /// Frees UI fuzzers from the drag tutorials of mobile mini-games.
 #[derive(Parser)]
@@ -33,7 +37,7 @@ struct Cli {
     preset: Preset,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game crashed or the fuzzer failed; \
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game crashed, the fuzzer failed or --min was not met; \
                           2 bad usage or input; 3 the device or a service could not be used.";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,6 +55,12 @@ enum Command {
     Infer(infer::Arguments),
     /// Watch a phone beside a fuzzer, and get it past drag tutorials
     Watch(watch::Arguments),
+    /// Score a folder of labelled cases
+    Eval(eval::Arguments),
+    /// Capture the screen of a phone as a case
+    Record(record::Arguments),
+    /// Set a case's answer
+    Label(Box<label::Arguments>),
     /// Fetch ONNX Runtime and SAM's weights ahead of time
     Setup(setup::Arguments),
     /// Serve a built-in game as an adb server with one phone
@@ -94,6 +104,9 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     let printer = Printer { json: cli.json };
     match cli.command {
         Command::Infer(arguments) => infer::run(&arguments, &config, printer),
+        Command::Eval(arguments) => eval::run(&arguments, &config, printer),
+        Command::Record(arguments) => block_on(record::run(arguments, &config, printer)),
+        Command::Label(arguments) => label::run(&arguments, printer),
         Command::Setup(arguments) => setup::run(&arguments, printer),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
@@ -113,6 +126,11 @@ fn interruption() -> Result<impl Future<Output = ()>> {
     signals::interruption().map_err(out_of_resources)
 }
 
-fn out_of_resources(cause: std::io::Error) -> Error {
+fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text)
+        .map_err(|_| "give a number with its unit, such as 40s, 5m or 1h".into())
+}
+
+fn out_of_resources(cause: impl std::fmt::Display) -> Error {
     Error::Service(format!("cannot start: {cause}. Raise this user's limits on files and threads."))
 }

@@ -1,8 +1,8 @@
-use super::{Printer, interruption};
+use super::{Printer, duration, interruption, target::Target};
 use crate::{
     Config, Models,
-    arcade::{Arcade, games::Title},
-    device::adb::{self, Link, Phone},
+    arcade::Arcade,
+    device::adb::Phone,
     error::{Error, Result},
     fuzzer::{Fuzzer, HostFuzzer, Pause},
     record::Journal,
@@ -13,16 +13,12 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
-    /// The phone to use [default: ANDROID_SERIAL, or the one adb device]
-    #[arg(long, short, conflicts_with = "arcade")]
-    pub serial: Option<String>,
-    /// Use a built-in game on the built-in phone
-    #[arg(long, value_enum, value_name = "GAME")]
-    pub arcade: Option<Title>,
+    #[command(flatten)]
+    pub target: Target,
     /// End after this long, such as 40s or 1h [default: when the fuzzer ends, or at Ctrl-C]
     #[arg(long, value_parser = duration)]
     pub duration: Option<Duration>,
-    /// Write events.jsonl to this folder
+    /// Write events.jsonl, and each tarpit as a case, to this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The game: act only while it is in front, and count only its crashes
@@ -39,16 +35,8 @@ pub struct Arguments {
     pub fuzzer: Vec<OsString>,
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text)
-        .map_err(|_| "give a number with its unit, such as 40s, 5m or 1h".into())
-}
-
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
-    let arcade = match arguments.arcade {
-        Some(title) => Some(Arcade::start(title, 0, false).await?),
-        None => None,
-    };
+    let arcade = arguments.target.start_arcade().await?;
     let outcome = watch(arguments, arcade.as_ref(), config, None, std::future::pending()).await?;
     printer.print(&outcome, &summary(&outcome));
     exit_code(outcome)
@@ -72,17 +60,10 @@ pub async fn watch(
                 .into(),
         ));
     }
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let (server, serial) = match arcade {
-        Some(arcade) => (arcade.address, None),
-        None => (adb::server_address(variable)?, arguments.serial.or(variable("ANDROID_SERIAL"))),
-    };
-    let link =
-        Link::open(server, serial.as_deref(), Duration::from_millis(config.device.timeout_ms))
-            .await?;
-    let phone = Phone::connect(link.clone(), arguments.package).await?;
+    let link = arguments.target.link(arcade, config).await?;
+    let phone = Phone::connect(link.clone(), arguments.package.clone()).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
-    let journal = Journal::open(arguments.out.as_deref())?;
+    let journal = Journal::open(arguments.out.as_deref(), arguments.package)?;
 
     let interrupted = interruption()?;
     let mut environment = arcade.map(Arcade::environment).unwrap_or_default();

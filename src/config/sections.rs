@@ -22,6 +22,7 @@ pub struct Indicator {
     pub plausible: f32,
     pub pixel_change: u8,
     pub motion: bool,
+    pub cues: bool,
     pub sam: bool,
     pub active_point: ActivePoint,
 }
@@ -37,6 +38,8 @@ pub struct Trajectory {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Gestures {
     pub candidates: usize,
+    pub direct: bool,
+    pub widgets: bool,
     pub lambda: f32,
     pub t_traj: f32,
     pub weigh_widget_fit: bool,

@@ -21,6 +21,16 @@ impl Size {
     pub fn extent(self) -> Point {
         Point::new(self.width as f32, self.height as f32)
     }
+
+    pub fn area(self) -> Rect {
+        Rect { min: Point::zeros(), max: self.extent() }
+    }
+
+    /// Whether one is the other at another scale.
+    pub fn has_shape_of(self, other: Self) -> bool {
+        let ratio = self.extent().component_div(&other.extent());
+        self == other || (ratio.x / ratio.y - 1.0).abs() < 0.02
+    }
 }
 
 impl std::fmt::Display for Size {
@@ -70,6 +80,16 @@ impl Rect {
 
     pub fn intersection(&self, other: &Self) -> Self {
         Self { min: self.min.sup(&other.min), max: self.max.inf(&other.max) }
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.inf(&other.min), max: self.max.sup(&other.max) }
+    }
+
+    /// The same part of a picture that has gone `from` one size `to` another.
+    pub fn scaled(&self, from: Size, to: Size) -> Self {
+        let by = to.extent().component_div(&from.extent());
+        Self { min: self.min.component_mul(&by), max: self.max.component_mul(&by) }
     }
 
     /// Intersection over union.

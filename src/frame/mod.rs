@@ -1,7 +1,11 @@
 //! A screenshot, scaled once to the working size that every later stage shares.
 
+mod bars;
+mod decode;
 mod geometry;
 
+pub use bars::inside_bars;
+pub use decode::{MAX_PIXELS, check_pixels, decode};
 pub use geometry::*;
 
 use crate::error::{Error, Result};
@@ -10,8 +14,7 @@ use fast_image_resize::{
     images::{TypedImage, TypedImageRef},
     pixels::{U8x3, U8x4},
 };
-use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbImage};
-use std::io::Cursor;
+use image::RgbImage;
 
 /// A fixed area, so that a working pixel is the same share of any screen.
 const WORKING_AREA: f32 = 288.0 * 512.0;
@@ -22,29 +25,35 @@ const MAX_ASPECT: u32 = 8;
 #[derive(Clone)]
 pub struct Frame {
     pub(crate) size: Size,
+    /// The part of the frame that `picture` shows, in frame pixels.
+    pub(crate) view: Rect,
     pub(crate) picture: RgbImage,
     pub(crate) t_ms: Option<u64>,
     pub(crate) widgets: Vec<Rect>,
 }
 
 impl Frame {
-    /// Reads a PNG, JPEG, WebP or BMP file's bytes.
+    /// Reads a PNG, JPEG, WebP or BMP file's bytes. The limit is 40 million pixels.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let image = decode(bytes).map_err(|cause| {
-            let cause = cause.to_string();
-            Error::Input(format!("not a whole PNG, JPEG, WebP or BMP image ({})", cause.trim()))
-        })?;
+        let image = decode(bytes).map_err(Error::Input)?;
         Self::from_rgb(image.width(), image.height(), image.as_raw())
     }
 
     /// Takes rows of red, green and blue bytes, top to bottom, with no padding.
     pub fn from_rgb(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
-        Self::scaled::<U8x3>(Size::new(width, height), pixels)
+        let size = Size::new(width, height);
+        Self::scaled::<U8x3>(size, pixels, size.area(), size)
     }
 
     /// As [`Frame::from_rgb`], with a fourth byte in each pixel that is ignored.
     pub fn from_rgba(width: u32, height: u32, pixels: &[u8]) -> Result<Self> {
-        Self::scaled::<U8x4>(Size::new(width, height), pixels)
+        let size = Size::new(width, height);
+        Self::scaled::<U8x4>(size, pixels, size.area(), size)
+    }
+
+    /// Only the `view` of a picture that is taken to be of `size`.
+    pub(crate) fn cropped(picture: &RgbImage, view: Rect, size: Size) -> Result<Self> {
+        Self::scaled::<U8x3>(size_of(picture), picture, view, size)
     }
 
     /// Says when the capture began, in milliseconds from any fixed moment.
@@ -57,8 +66,7 @@ impl Frame {
     /// Adds the boxes `[x0, y0, x1, y1]` of the widgets that the host fuzzer found.
     #[must_use]
     pub fn with_widgets(mut self, boxes: &[[f32; 4]]) -> Self {
-        let scale = self.scale();
-        let working = |x, y| Point::new(x, y).component_div(&scale);
+        let working = |x, y| self.to_working(Point::new(x, y));
         self.widgets = boxes
             .iter()
             .map(|&[x0, y0, x1, y1]| Rect { min: working(x0, y0), max: working(x1, y1) })
@@ -67,33 +75,41 @@ impl Frame {
     }
 
     /// Typed, since the resizer for any pixel type takes minutes to compile.
-    fn scaled<P: PixelTrait>(size: Size, pixels: &[u8]) -> Result<Self> {
-        let (short, long) = (size.width.min(size.height), size.width.max(size.height));
+    fn scaled<P: PixelTrait>(own: Size, pixels: &[u8], view: Rect, size: Size) -> Result<Self> {
+        let (short, long) = (own.width.min(own.height), own.width.max(own.height));
         if short < MIN_SIDE || long / short >= MAX_ASPECT {
-            return Err(Error::Input(format!("{size} is too small or too narrow for a screen")));
+            return Err(Error::Input(format!("{own} is too small or too narrow for a screen")));
         }
         let wrong_length =
-            || Error::Input(format!("{} bytes are not a {size} picture", pixels.len()));
+            || Error::Input(format!("{} bytes are not a {own} picture", pixels.len()));
         if pixels.len() as u128 != u128::from(short) * u128::from(long) * P::size() as u128 {
             return Err(wrong_length());
         }
-        let source = TypedImageRef::<P>::from_buffer(size.width, size.height, pixels)
+        let source = TypedImageRef::<P>::from_buffer(own.width, own.height, pixels)
             .map_err(|_| wrong_length())?;
-        let shrink = (WORKING_AREA / size.extent().product()).sqrt();
-        let [width, height] = (size.extent() * shrink).map(|side| side.round() as u32).into();
+        let shrink = (WORKING_AREA / view.area()).sqrt();
+        let [width, height] = (view.extent() * shrink).map(|side| side.round() as u32).into();
         let mut bytes = vec![0; (width * height) as usize * P::size()];
         let mut small =
             TypedImage::<P>::from_buffer(width, height, &mut bytes).expect("sized to fit");
-        let filter = if shrink < 1.0 { FilterType::Box } else { FilterType::Bilinear };
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
+        let part = view.scaled(size, own).intersection(&own.area());
+        let filter =
+            if part.area() > WORKING_AREA { FilterType::Box } else { FilterType::Bilinear };
+        let (corner, far) = (part.min.cast::<f64>(), part.max.cast::<f64>());
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).crop(
+            corner.x,
+            corner.y,
+            far.x - corner.x,
+            far.y - corner.y,
+        );
         Resizer::new()
             .resize_typed(&source, &mut small, &options.use_alpha(false))
-            .expect("both pictures have one pixel type");
+            .map_err(|cause| Error::Input(format!("cannot scale a {own} picture: {cause}")))?;
         let mut picture = RgbImage::new(width, height);
         for (to, from) in picture.pixels_mut().zip(bytes.chunks_exact(P::size())) {
             to.0.copy_from_slice(&from[..3]);
         }
-        Ok(Self { size, picture, t_ms: None, widgets: Vec::new() })
+        Ok(Self { size, view, picture, t_ms: None, widgets: Vec::new() })
     }
 
     pub(crate) fn working_size(&self) -> Size {
@@ -101,34 +117,22 @@ impl Frame {
     }
 
     /// Frame pixels in a working pixel, along each axis.
-    pub(crate) fn scale(&self) -> Point {
-        self.size.extent().component_div(&self.working_size().extent())
+    fn scale(&self) -> Point {
+        self.view.extent().component_div(&self.working_size().extent())
+    }
+
+    pub(crate) fn to_working(&self, in_frame: Point) -> Point {
+        (in_frame - self.view.min).component_div(&self.scale())
+    }
+
+    pub(crate) fn to_frame(&self, working: Point) -> Point {
+        self.view.min + working.component_mul(&self.scale())
     }
 
     /// All zeros: what a capture gives when it cannot see.
     pub(crate) fn is_blank(&self) -> bool {
         self.picture.iter().all(|&value| value == 0)
     }
-}
-
-/// The JPEG decoder paints what is missing grey, and that would pass for movement.
-fn is_cut_jpeg(bytes: &[u8]) -> bool {
-    const SCAN: [u8; 2] = [0xff, 0xda];
-    const END: [u8; 2] = [0xff, 0xd9];
-    let last_marker = || bytes.windows(2).rfind(|pair| *pair == SCAN || *pair == END);
-    bytes.starts_with(&[0xff, 0xd8]) && last_marker() != Some(&END)
-}
-
-fn decode(bytes: &[u8]) -> ImageResult<RgbImage> {
-    if is_cut_jpeg(bytes) {
-        return Err(std::io::Error::from(std::io::ErrorKind::UnexpectedEof).into());
-    }
-    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    image.apply_orientation(orientation);
-    Ok(image.into_rgb8())
 }
 
 pub fn size_of(picture: &RgbImage) -> Size {

@@ -28,7 +28,7 @@ impl Ranker<'_> {
         let mut candidates: Vec<Candidate> =
             trajectories.iter().flat_map(|t| self.candidates(t)).collect();
         candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let tolerance = self.config.distinct * self.frame.size.shorter_side();
+        let tolerance = self.config.distinct * self.frame.view.extent().min();
         let mut ranked: Vec<Gesture> = Vec::new();
         for gesture in candidates.iter().map(|candidate| self.gesture(candidate)) {
             if ranked.len() < self.config.candidates
@@ -117,9 +117,8 @@ impl Ranker<'_> {
 
     fn gesture(&self, candidate: &Candidate) -> Gesture {
         let last = self.frame.size.extent().add_scalar(-1.0);
-        let in_frame = |point: &Point| {
-            point.component_mul(&self.frame.scale()).inf(&last).map(|v| v.round() as u32).into()
-        };
+        let in_frame =
+            |point: &Point| self.frame.to_frame(*point).inf(&last).map(|v| v.round() as u32).into();
         let stretch = (path_length(&candidate.path) / (0.5 * self.side())).clamp(1.0, 2.0);
         let (kind, duration_ms, rest_ms) = match candidate.path.len() {
             1 => (GestureKind::Tap, 0, 0),

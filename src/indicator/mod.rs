@@ -3,6 +3,7 @@
 pub mod fingertip;
 mod models;
 pub mod motion;
+mod pool;
 pub mod sam;
 pub mod template;
 mod yolo;

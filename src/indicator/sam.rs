@@ -1,14 +1,16 @@
 //! SAM 2 on a crop around one sighting.
 
-use super::{Observation, Sighting};
+use super::{Observation, Sighting, pool::Pool};
 use crate::{
     frame::{Point, Rect, size_of},
     runtime::Runtime,
 };
 use image::{Rgb32FImage, imageops};
-use ort::{session::Session, value::Tensor};
-use std::{path::Path, sync::Mutex};
+use ort::value::Tensor;
+use std::path::Path;
 
+/// Each takes 250 MB.
+const MAX_COPIES: usize = 8;
 const SIDE: usize = 256;
 const LOGITS_SIDE: u32 = 64;
 const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
@@ -21,6 +23,13 @@ pub struct Portrait {
     pub sighting: Sighting,
 }
 
+impl Portrait {
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.observation.seen(), other.observation.seen())
+            && self.sighting.bounds == other.sighting.bounds
+    }
+}
+
 /// The pixels of a portrait that belong to its pointer.
 #[derive(Clone)]
 pub struct Mask {
@@ -28,11 +37,13 @@ pub struct Mask {
     pub pixels: Vec<Point>,
 }
 
-pub struct Sam(Mutex<Session>);
+pub struct Sam(Pool);
 
 impl Sam {
     pub fn load(runtime: &Runtime, graph: &Path) -> ort::Result<Self> {
-        Ok(Self(Mutex::new(runtime.session()?.commit_from_file(graph)?)))
+        let (runtime, graph) = (runtime.clone(), graph.to_owned());
+        Pool::new(MAX_COPIES, Box::new(move || runtime.session()?.commit_from_file(&graph)))
+            .map(Self)
     }
 
     pub fn segment(&self, portrait: &Portrait) -> ort::Result<Mask> {
@@ -55,9 +66,10 @@ impl Sam {
         let image = Tensor::from_array(([1, 3, SIDE, SIDE], planes))?;
         let prompt = Tensor::from_array(([1, 1, 4], vec![min.x, min.y, max.x, max.y]))?;
 
-        let mut session = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let outputs = session.run(ort::inputs!["image" => image, "box" => prompt])?;
-        let (_, logits) = outputs["logits"].try_extract_tensor::<f32>()?;
+        let logits = self.0.with(|session| {
+            let outputs = session.run(ort::inputs!["image" => image, "box" => prompt])?;
+            Ok(outputs["logits"].try_extract_tensor::<f32>()?.1.to_vec())
+        })?;
         let chance = Rgb32FImage::from_fn(LOGITS_SIDE, LOGITS_SIDE, |x, y| {
             [1.0 / (1.0 + (-logits[(y * LOGITS_SIDE + x) as usize]).exp()); 3].into()
         });

@@ -1,25 +1,27 @@
 //! The pointer detector: one pass gives class, box, tip and heading. See `models/README.md`.
 
-use super::{Kind, Sighting};
+use super::{Kind, Sighting, pool::Pool};
 use crate::{
     frame::{Point, Rect, direction},
     runtime::Runtime,
 };
 use image::RgbImage;
-use ort::{session::Session, value::Tensor};
-use std::sync::Mutex;
+use ort::value::Tensor;
 
 const MODEL: &[u8] = include_bytes!("../../models/detector.onnx");
 const CLASSES: [Kind; 3] = [Kind::Hand, Kind::Arrow, Kind::Tool];
 const STRIDE: usize = 8;
 const BOX_UNIT: f32 = 32.0;
 const MAX_SIGHTINGS: usize = 20;
+const MAX_COPIES: usize = 64;
 
-pub struct Detector(Mutex<Session>);
+pub struct Detector(Pool);
 
 impl Detector {
     pub fn load(runtime: &Runtime) -> ort::Result<Self> {
-        Ok(Self(Mutex::new(runtime.session()?.commit_from_memory(MODEL)?)))
+        let runtime = runtime.clone();
+        Pool::new(MAX_COPIES, Box::new(move || runtime.session()?.commit_from_memory(MODEL)))
+            .map(Self)
     }
 
     /// Best first.
@@ -36,10 +38,11 @@ impl Detector {
             }
         }
         let input = Tensor::from_array(([1, 3, height, width], planes))?;
-        let mut session = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let outputs = session.run(ort::inputs![input])?;
-        let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
-        Ok(Grid { values, columns: width / STRIDE, rows: height / STRIDE }.peaks(min_score))
+        self.0.with(|session| {
+            let outputs = session.run(ort::inputs![input])?;
+            let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
+            Ok(Grid { values, columns: width / STRIDE, rows: height / STRIDE }.peaks(min_score))
+        })
     }
 }
 

@@ -2,19 +2,29 @@
 
 use crate::{
     error::{Error, Result},
+    frame::{Size, size_of},
     text,
 };
-use serde::Deserialize;
-use std::path::{Path, PathBuf};
+use image::{RgbImage, codecs::jpeg::JpegEncoder};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Map, Value, json};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 pub const FILE_NAME: &str = "case.json";
 const VERSION: u32 = 1;
+const MAX_LISTED: usize = 10_000;
+const JPEG_QUALITY: u8 = 93;
 
 /// The part of a case that inference may see. Answers and unknown keys are not read.
 #[derive(Deserialize)]
 pub struct Case {
     pub frames: Vec<CaseFrame>,
-    #[serde(default)]
+    width: Option<f64>,
+    height: Option<f64>,
     pub widgets: Option<Vec<[f32; 4]>>,
 }
 
@@ -24,27 +34,24 @@ pub struct CaseFrame {
     pub t_ms: Option<f64>,
 }
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<serde_json::Value>,
+/// Reads the keys that `T` has from a case's file, once its version is known to be ours.
+pub fn parse<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    text::read_json(file, VERSION, "docs/formats.md")
 }
 
 impl Case {
     pub fn read(file: &Path) -> Result<Self> {
-        let json = text::read(file)?;
-        let wrong = |cause: String| Error::Input(format!("{}: {cause}", file.display()));
-        let malformed =
-            |cause| wrong(format!("{cause}. Correct it; docs/formats.md has the format."));
-        let Versioned { version } = serde_json::from_str(&json).map_err(malformed)?;
-        if let Some(version) = version.filter(|version| version.as_f64() != Some(VERSION.into())) {
-            return Err(wrong(format!(
-                "`version` is {version}, but this slidescout reads version {VERSION}. \
-                 Correct it, or upgrade slidescout."
+        let mut case: Self = parse(file)?;
+        if !(1..=MAX_LISTED).contains(&case.frames.len()) {
+            return Err(Error::Input(format!(
+                "{}: `frames` has {} entries. List from 1 to {MAX_LISTED} screenshots there.",
+                file.display(),
+                case.frames.len()
             )));
         }
-        let mut case: Self = serde_json::from_str(&json).map_err(malformed)?;
-        if case.frames.is_empty() {
-            return Err(wrong("`frames` is empty. List the screenshots there.".into()));
+        for frame in &mut case.frames {
+            frame.file =
+                file.with_file_name("").join(frame.file.to_string_lossy().replace('\\', "/"));
         }
         if let Some(times) = case.frames.iter().map(|f| f.t_ms).collect::<Option<Vec<f64>>>() {
             let first = times.into_iter().fold(f64::MAX, f64::min);
@@ -53,4 +60,55 @@ impl Case {
         }
         Ok(case)
     }
+
+    pub fn size(&self) -> Option<Size> {
+        Some(Size::new(self.width? as u32, self.height? as u32))
+    }
+}
+
+/// A new case, with no answer yet. It is whole on disk after every frame.
+pub struct Writer {
+    folder: PathBuf,
+    case: Map<String, Value>,
+    frames: Vec<Value>,
+}
+
+impl Writer {
+    /// `about` holds further keys, such as `game`.
+    pub fn new(folder: &Path, about: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
+        let keys = [("version", json!(VERSION))].into_iter().chain(about);
+        let case = keys.filter(|(_, value)| !value.is_null()).map(|(k, v)| (k.into(), v)).collect();
+        Self { folder: folder.into(), case, frames: Vec::new() }
+    }
+
+    pub fn add(&mut self, picture: &RgbImage, t_ms: Option<u64>) -> Result<()> {
+        let name = format!("{:02}.jpg", self.frames.len());
+        let (file, mut bytes) = (self.folder.join(&name), Vec::new());
+        let encoded = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture);
+        encoded.map_err(|cause| Error::unwritable(&file, cause))?;
+        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, bytes));
+        written.map_err(|cause| Error::unwritable(&file, cause))?;
+
+        self.frames.push(json!({"file": name, "t_ms": t_ms}));
+        let Size { width, height } = size_of(picture);
+        for (key, value) in [("width", json!(width)), ("height", json!(height))] {
+            self.case.insert(key.into(), value);
+        }
+        self.case.insert("frames".into(), self.frames.clone().into());
+        replace(&self.folder.join(FILE_NAME), &self.case)
+    }
+}
+
+/// The file is the old one or the new one, whenever this is cut short.
+pub fn replace(file: &Path, case: &Map<String, Value>) -> Result<()> {
+    let draft = file.with_extension("json.new");
+    let write = || {
+        let mut out = fs::File::create(&draft)?;
+        writeln!(out, "{}", serde_json::to_string_pretty(case)?)?;
+        fs::rename(&draft, file)
+    };
+    write().map_err(|cause| {
+        let _ = fs::remove_file(&draft);
+        Error::unwritable(file, cause)
+    })
 }

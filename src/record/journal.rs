@@ -1,8 +1,9 @@
 //! A run's events: counted, shown, and stored in its folder.
 
-use super::Event;
+use super::{Event, tarpits::Tarpits};
 use crate::{
     error::{Error, Result},
+    indicator::Observation,
     text::note,
 };
 use serde::Serialize;
@@ -34,11 +35,12 @@ struct Line<'a> {
 pub struct Journal {
     pub counts: Counts,
     file: Option<(PathBuf, File)>,
+    tarpits: Option<Tarpits>,
 }
 
 impl Journal {
     /// An earlier run's events are never overwritten.
-    pub fn open(folder: Option<&Path>) -> Result<Self> {
+    pub fn open(folder: Option<&Path>, game: Option<String>) -> Result<Self> {
         let create = |folder: &Path| {
             fs::create_dir_all(folder).map_err(|cause| Error::unwritable(folder, cause))?;
             let path = folder.join(EVENTS_FILE);
@@ -53,7 +55,11 @@ impl Journal {
                 Err(cause) => Err(Error::unwritable(&path, cause)),
             }
         };
-        let mut journal = Self { counts: Counts::default(), file: folder.map(create).transpose()? };
+        let mut journal = Self {
+            counts: Counts::default(),
+            file: folder.map(create).transpose()?,
+            tarpits: folder.map(|folder| Tarpits::new(folder, game)),
+        };
         journal.add(0, &Event::Start { version: VERSION });
         Ok(journal)
     }
@@ -61,6 +67,12 @@ impl Journal {
     /// For a run that never began, so that its folder can be used again.
     pub fn discard(self) {
         self.file.map(|(path, _)| fs::remove_file(path));
+    }
+
+    pub fn add_case(&mut self, frames: Vec<Observation>) {
+        if let Some(tarpits) = &mut self.tarpits {
+            tarpits.save(frames);
+        }
     }
 
     pub fn add(&mut self, t_ms: u64, event: &Event) {

@@ -114,6 +114,9 @@ impl<D: Device> Sidecar<D> {
         };
         self.log_crashes();
         let fuzzer_status = self.fuzzer.finish().await;
+        if let Some(frames) = self.session.unfinished_case() {
+            self.journal.add_case(frames);
+        }
         // ONNX Runtime must not be torn down under a thread that is still inside it.
         if let Some(Ok(Some(_))) = self.sam_job.map(JoinHandle::join)
             && !self.ran.contains(&"sam")
@@ -249,6 +252,9 @@ impl<D: Device> Sidecar<D> {
     fn log_events(&mut self) {
         let now = self.ms(Instant::now());
         self.session.events().iter().for_each(|event| self.journal.add(now, event));
+        if let Some(frames) = self.session.take_case() {
+            self.journal.add_case(frames);
+        }
     }
 
     fn log_crashes(&mut self) {

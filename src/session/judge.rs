@@ -45,9 +45,9 @@ impl Trial {
     /// `stuck` holds at least one frame, and the latest is last.
     pub fn new(gesture: Gesture, stuck: Vec<Observation>, first_unknown_state: StateId) -> Self {
         let latest = stuck[stuck.len() - 1].seen();
-        let (cells, scale) = (&latest.cells, latest.frame.scale());
+        let cells = &latest.cells;
         let path: Vec<Point> =
-            gesture.path().iter().map(|point| point.component_div(&scale)).collect();
+            gesture.path().iter().map(|point| latest.frame.to_working(*point)).collect();
         let is_near = |place: Point| {
             let mut legs = path.iter().zip(path.iter().skip(1).chain(path.last()));
             legs.any(|(&a, &b)| distance_to_segment(place, a, b) < REACH)

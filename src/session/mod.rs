@@ -62,6 +62,8 @@ pub struct Session {
     /// What the last call gave rise to.
     events: Vec<Event>,
     last_tried: Option<Inference>,
+    /// The frames of the latest tarpit, from before any try.
+    case: Option<Vec<Observation>>,
 }
 
 impl Session {
@@ -79,6 +81,7 @@ impl Session {
             wanted_mask: None,
             events: Vec::new(),
             last_tried: None,
+            case: None,
         }
     }
 
@@ -128,6 +131,21 @@ impl Session {
     /// The inference behind the latest gesture.
     pub(crate) fn last_tried(&self) -> Option<&Inference> {
         self.last_tried.as_ref()
+    }
+
+    /// Each tarpit's frames, once.
+    pub(crate) fn take_case(&mut self) -> Option<Vec<Observation>> {
+        self.case.take()
+    }
+
+    /// The frames of a tarpit that was still being observed when the run ended.
+    pub(crate) fn unfinished_case(&self) -> Option<Vec<Observation>> {
+        match &self.phase {
+            Phase::Observing(takeover) if !takeover.is_filed && !takeover.is_follow_up => {
+                Some(takeover.case())
+            }
+            _ => None,
+        }
     }
 
     /// A pointer that SAM has not been asked about.
@@ -191,6 +209,9 @@ impl Session {
         if std::mem::take(&mut takeover.is_follow_up) {
             self.events.push(Event::Tarpit { state });
         }
+        if !std::mem::replace(&mut takeover.is_filed, true) {
+            self.case = Some(inference.frames.clone());
+        }
         let attempt = takeover.tarpit.failed.len() + 1;
         self.events.push(Event::Gesture { attempt, gesture: gesture.clone() });
         let trial =
@@ -241,6 +262,9 @@ impl Session {
         self.monitor.restart_count();
         if takeover.is_follow_up {
             return Action::Continue;
+        }
+        if !takeover.is_filed {
+            self.case = Some(takeover.case());
         }
         let attempts = takeover.tarpit.failed.len();
         self.events.push(Event::GaveUp { reason, attempts });

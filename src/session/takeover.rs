@@ -5,7 +5,7 @@ use crate::{
     config::Config,
     gesture::{Gesture, GestureKind},
     indicator::{Observation, sam::Mask},
-    inference::{Inference, infer_with_masks},
+    inference::{Inference, infer_with_masks, thinned},
 };
 
 const MAX_BURST: usize = 60;
@@ -29,6 +29,8 @@ pub struct Takeover {
     pub looking_since: u64,
     /// Only a quick look for the next step of a tutorial, until a hint is tried.
     pub is_follow_up: bool,
+    /// Whether its frames have been given out as a case.
+    pub is_filed: bool,
     pub earlier: Vec<Observation>,
     pub burst: Vec<Observation>,
     inferred_at: u64,
@@ -44,6 +46,7 @@ impl Takeover {
             paused_at,
             looking_since: now,
             is_follow_up: false,
+            is_filed: false,
             earlier,
             burst: Vec::new(),
             inferred_at: now,
@@ -74,6 +77,10 @@ impl Takeover {
 
     pub fn stuck_frames(&self) -> Vec<Observation> {
         [&self.earlier[..], &self.burst].concat()
+    }
+
+    pub fn case(&self) -> Vec<Observation> {
+        thinned(&self.stuck_frames()).cloned().collect()
     }
 
     pub fn is_time_to_infer(&mut self, now: u64) -> bool {

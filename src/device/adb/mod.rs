@@ -56,6 +56,11 @@ impl Phone {
     }
 }
 
+/// A screenshot at the screen's own size.
+pub async fn screenshot(link: &Link) -> Result<image::RgbImage, Fault> {
+    screencap::decode_whole(&link.bytes(screencap::COMMAND, Duration::ZERO).await?)
+}
+
 /// The packages of the focused windows, one for each display. A system window names none.
 fn focused_packages(dumpsys: &str) -> impl Iterator<Item = &str> {
     let windows = dumpsys.lines().filter_map(|line| line.trim().strip_prefix("mCurrentFocus="));

@@ -1,55 +1,86 @@
 //! The raw output of `screencap`: width, height, format, on newer phones a colour space, then rows.
 
 use crate::{device::Fault, frame::Frame};
+use image::RgbImage;
+use std::borrow::Cow;
 
 pub const COMMAND: &str = "screencap 2>/dev/null";
 
+fn unusable(cause: &str) -> Fault {
+    Fault::Unusable(format!("cannot see the screen: {cause}"))
+}
+
 pub fn decode(bytes: &[u8]) -> Result<Frame, Fault> {
-    let unusable = |cause: &str| Fault::Unusable(format!("cannot see the screen: {cause}"));
-    if bytes.is_empty() {
-        return Err(unusable(
-            "screencap gave nothing, as it does for a secure window. Test a build without FLAG_SECURE.",
-        ));
+    Capture::of(bytes)?.frame()
+}
+
+/// At the screen's own size.
+pub fn decode_whole(bytes: &[u8]) -> Result<RgbImage, Fault> {
+    let capture = Capture::of(bytes)?;
+    capture.frame()?;
+    let rgb = capture.pixels.chunks_exact(capture.depth).flat_map(|pixel| &pixel[..3]);
+    Ok(RgbImage::from_raw(capture.width, capture.height, rgb.copied().collect())
+        .expect("the length was checked"))
+}
+
+/// RGB, or RGB with a fourth byte.
+struct Capture<'a> {
+    width: u32,
+    height: u32,
+    depth: usize,
+    pixels: Cow<'a, [u8]>,
+}
+
+impl<'a> Capture<'a> {
+    fn of(bytes: &'a [u8]) -> Result<Self, Fault> {
+        if bytes.is_empty() {
+            return Err(unusable(
+                "screencap gave nothing, as it does for a secure window. Test a build without FLAG_SECURE.",
+            ));
+        }
+        let cut = || unusable("a screenshot was cut short. If that goes on, check the cable.");
+        let (words, _) = bytes.as_chunks::<4>();
+        let [width, height, format] = words.first_chunk().ok_or_else(cut)?.map(u32::from_le_bytes);
+        let depth = match format {
+            1 | 2 | 5 => 4,
+            3 => 3,
+            4 => 2,
+            _ => {
+                let name = match format {
+                    22 => " (FP16)",
+                    43 => " (10-bit)",
+                    _ => "",
+                };
+                return Err(unusable(&format!(
+                    "pixel format {format}{name} is not supported. Turn off HDR and wide colour."
+                )));
+            }
+        };
+        let header =
+            (bytes.len() as u128).checked_sub(u128::from(width) * u128::from(height) * depth);
+        let Some(header @ (12 | 16)) = header else { return Err(cut()) };
+        let pixels = &bytes[header as usize..];
+        let converted = |depth, to_rgb: fn(&[u8]) -> [u8; 3]| {
+            (3, pixels.chunks_exact(depth).flat_map(to_rgb).collect())
+        };
+        let (depth, pixels) = match format {
+            4 => converted(2, |p| [p[1] & 0xf8, p[1] << 5 | p[0] >> 5 << 2, p[0] << 3]),
+            5 => converted(4, |p| [p[2], p[1], p[0]]),
+            _ => (depth as usize, pixels.into()),
+        };
+        Ok(Self { width, height, depth, pixels })
     }
-    let cut = || unusable("a screenshot was cut short. If that goes on, check the cable.");
-    let (words, _) = bytes.as_chunks::<4>();
-    let [width, height, format] = words.first_chunk().ok_or_else(cut)?.map(u32::from_le_bytes);
-    let depth = match format {
-        1 | 2 | 5 => 4,
-        3 => 3,
-        4 => 2,
-        _ => {
-            let name = match format {
-                22 => " (FP16)",
-                43 => " (10-bit)",
-                _ => "",
-            };
-            return Err(unusable(&format!(
-                "pixel format {format}{name} is not supported. Turn off HDR and wide colour."
-            )));
+
+    fn frame(&self) -> Result<Frame, Fault> {
+        let scaled = if self.depth == 3 { Frame::from_rgb } else { Frame::from_rgba };
+        match scaled(self.width, self.height, &self.pixels)
+            .map_err(|cause| unusable(&cause.to_string()))?
+        {
+            blank if blank.is_blank() => {
+                Err(unusable("it is all black. Check that it is on and unlocked."))
+            }
+            frame => Ok(frame),
         }
-    };
-    let header = (bytes.len() as u128).checked_sub(u128::from(width) * u128::from(height) * depth);
-    let Some(header @ (12 | 16)) = header else { return Err(cut()) };
-    let pixels = &bytes[header as usize..];
-    let converted = |depth, to_rgb: fn(&[u8]) -> [u8; 3]| {
-        Frame::from_rgb(
-            width,
-            height,
-            &pixels.chunks_exact(depth).flat_map(to_rgb).collect::<Vec<_>>(),
-        )
-    };
-    let frame = match format {
-        3 => Frame::from_rgb(width, height, pixels),
-        4 => converted(2, |p| [p[1] & 0xf8, p[1] << 5 | p[0] >> 5 << 2, p[0] << 3]),
-        5 => converted(4, |p| [p[2], p[1], p[0]]),
-        _ => Frame::from_rgba(width, height, pixels),
-    };
-    match frame.map_err(|cause| unusable(&cause.to_string()))? {
-        blank if blank.is_blank() => {
-            Err(unusable("it is all black. Check that it is on and unlocked."))
-        }
-        frame => Ok(frame),
     }
 }
 

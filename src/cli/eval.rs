@@ -1,0 +1,83 @@
+use super::Printer;
+use crate::{
+    Config, Models,
+    error::{Error, Result},
+    eval::{Evaluator, Gate, Method, Predictions, Subject, Summary, find_cases},
+    report,
+    text::note,
+};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::{fs, path::PathBuf, process::ExitCode};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Every case.json under this folder is scored
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Write a self-contained page with every case, failures first
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Exit with 1 if a swipe figure is lower, as in R@1=0.6; may be repeated
+    #[arg(long, value_name = "MEASURE=SHARE")]
+    min: Vec<Gate>,
+    /// Also score the method with each part left out, the paper's preset, and a sweep of T_traj
+    #[arg(long, conflicts_with = "predictions")]
+    ablations: bool,
+    /// Score another tool's gestures from this JSON file instead of ours
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// How many cases to score at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+}
+
+pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
+    let entries = find_cases(&arguments.folder)?;
+    let read = |file: &PathBuf| Predictions::read(file, &entries);
+    let predictions = arguments.predictions.as_ref().map(read).transpose()?;
+    if let Some(file) = &arguments.html {
+        // Before the long work, and without emptying an earlier page.
+        let opened = fs::File::options().append(true).create(true).open(file);
+        opened.map_err(|cause| Error::unwritable(file, cause))?;
+    }
+    let others = if arguments.ablations { Method::ablations(config) } else { Vec::new() };
+    let models;
+    let subject = match &predictions {
+        Some(predictions) => Subject::Predicted(predictions),
+        None => {
+            models = Models::load(config);
+            Subject::Ours(&models, &others)
+        }
+    };
+    let evaluator = Evaluator { subject, config, keeps_frames: arguments.html.is_some() };
+
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left");
+    let bar = ProgressBar::new(entries.len() as u64).with_style(style.expect("a fixed template"));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0).into());
+    let threads = threads.build().map_err(super::out_of_resources)?;
+    let evaluation = threads.install(|| evaluator.run(&entries, || bar.inc(1)));
+    bar.finish_and_clear();
+
+    let summary = Summary::of(&evaluation, &others);
+    for problem in summary.errors {
+        note(format!("{} was not scored: {}", problem.case, problem.error));
+    }
+    if let Some(first) = summary.unlabelled.first() {
+        let count = summary.unlabelled.len();
+        note(format!(
+            "left out {count} with no answer, such as {first}; `slidescout label` sets one"
+        ));
+    }
+    printer.print(&summary, &report::eval_text(&summary));
+    if let Some(file) = &arguments.html {
+        let title = arguments.folder.canonicalize().unwrap_or_default();
+        let title = title.file_name().unwrap_or_default().to_string_lossy();
+        let page = report::eval_page(&title, &summary, &evaluation.verdicts);
+        fs::write(file, page).map_err(|cause| Error::unwritable(file, cause))?;
+    }
+    let unmet: Vec<_> =
+        arguments.min.iter().filter_map(|gate| gate.unmet(&summary.swipes)).collect();
+    unmet.iter().for_each(note);
+    let has_bad_input = !summary.errors.is_empty() || evaluation.verdicts.is_empty();
+    Ok(if has_bad_input { 2 } else { u8::from(!unmet.is_empty()) }.into())
+}

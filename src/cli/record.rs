@@ -1,0 +1,63 @@
+use super::{Printer, duration, interruption, target::Target};
+use crate::{
+    Config,
+    device::adb,
+    error::{Error, Result},
+    inference::MAX_FRAMES,
+    record::case::Writer,
+    text::note,
+};
+use serde_json::json;
+use std::{path::PathBuf, pin::pin, process::ExitCode, time::Duration};
+use tokio::time::{Instant, sleep};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A new folder for the case
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    target: Target,
+    /// How many screenshots to take
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u8).range(2..=MAX_FRAMES as i64))]
+    frames: u8,
+    /// The mean time between them
+    #[arg(long, default_value = "500ms", value_parser = duration)]
+    interval: Duration,
+    /// The game's name; `eval` groups cases by it
+    #[arg(long)]
+    game: Option<String>,
+}
+
+pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
+    let folder = &arguments.folder;
+    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::Input(format!("{} is not empty. Give a new folder.", folder.display())));
+    }
+    let arcade = arguments.target.start_arcade().await?;
+    let link = arguments.target.link(arcade.as_ref(), config).await?;
+    let mut case = Writer::new(folder, [("game", json!(arguments.game))]);
+    let mut interrupted = pin!(interruption()?);
+    note(format!("recording {}; do not touch it", link.serial));
+
+    let (started, mut taken) = (Instant::now(), 0);
+    while taken < arguments.frames {
+        let taken_at = Instant::now();
+        case.add(&adb::screenshot(&link).await?, Some((taken_at - started).as_millis() as u64))?;
+        taken += 1;
+        // Even gaps could keep step with the hint's loop, and see only a few moments of it.
+        let uneven = 0.6 + 0.8 * (f32::from(taken) * 0.618).fract();
+        let wait = arguments.interval.min(Duration::from_secs(3600)).mul_f32(uneven);
+        tokio::select! {
+            () = &mut interrupted => break,
+            () = sleep(wait.saturating_sub(taken_at.elapsed())), if taken < arguments.frames => {}
+            () = std::future::ready(()), if taken == arguments.frames => {}
+        }
+    }
+    let name = folder.display();
+    printer.print(
+        &json!({"case": name.to_string(), "frames": taken}),
+        &format!("Saved {taken} frames in {name}. Set its answer with `slidescout label`."),
+    );
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,42 @@
+//! Image files to pixels, within limits.
+
+use super::Size;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbImage};
+use std::io::Cursor;
+
+/// An 8K screen has 33 million.
+pub const MAX_PIXELS: u64 = 40_000_000;
+
+pub fn check_pixels((width, height): (u32, u32)) -> Result<(), String> {
+    if u64::from(width) * u64::from(height) <= MAX_PIXELS {
+        return Ok(());
+    }
+    let (size, millions) = (Size::new(width, height), MAX_PIXELS / 1_000_000);
+    Err(format!("{size} is over the limit of {millions} million pixels; scale it down"))
+}
+
+/// The JPEG decoder paints what is missing grey, and that would pass for movement.
+fn is_cut_jpeg(bytes: &[u8]) -> bool {
+    const SCAN: [u8; 2] = [0xff, 0xda];
+    const END: [u8; 2] = [0xff, 0xd9];
+    let last_marker = || bytes.windows(2).rfind(|pair| *pair == SCAN || *pair == END);
+    bytes.starts_with(&[0xff, 0xd8]) && last_marker() != Some(&END)
+}
+
+/// The size is checked from the header, before any pixel is stored.
+pub fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
+    let broken = |cause: ImageError| {
+        format!("not a whole PNG, JPEG, WebP or BMP image ({})", cause.to_string().trim())
+    };
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+    let mut decoder =
+        reader.map_err(ImageError::from).and_then(ImageReader::into_decoder).map_err(broken)?;
+    check_pixels(decoder.dimensions())?;
+    if is_cut_jpeg(bytes) {
+        return Err(broken(std::io::Error::from(std::io::ErrorKind::UnexpectedEof).into()));
+    }
+    let orientation = decoder.orientation().map_err(broken)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgb8())
+}

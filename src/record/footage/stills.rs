@@ -1,0 +1,60 @@
+//! Screenshots, one to a file.
+
+use super::{Visit, broken, has_extension};
+use crate::{
+    error::{Error, Result},
+    frame::decode,
+};
+use image::ImageFormat::{self, Jpeg, Png, WebP};
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+const EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "bmp"];
+const MAX_FILE_MB: u64 = 200;
+
+/// By the file's first bytes, whatever its name.
+pub fn format_of(file: &Path) -> Option<ImageFormat> {
+    let mut start = [0; 16];
+    file.is_file().then(|| fs::File::open(file)?.read_exact(&mut start))?.ok()?;
+    image::guess_format(&start).ok()
+}
+
+fn is_screenshot(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_backup = name.ends_with('~') || has_extension(&file.with_extension(""), &EXTENSIONS);
+    let is_named_so = file.is_file() && has_extension(file, &EXTENSIONS);
+    !name.starts_with('.')
+        && (is_named_so || !is_backup && matches!(format_of(file), Some(Png | Jpeg | WebP)))
+}
+
+/// In the order that people number them, so 2 comes before 10.
+pub fn listed(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = folder.read_dir().map_err(|cause| Error::unreadable(folder, cause))?;
+    let mut files: Vec<PathBuf> =
+        entries.flatten().map(|entry| entry.path()).filter(|path| is_screenshot(path)).collect();
+    if files.is_empty() {
+        return Err(Error::Input(format!(
+            "{} holds no screenshots. Give a folder with PNG, JPEG or WebP files or a case.json, \
+             or a GIF or video.",
+            folder.display()
+        )));
+    }
+    files.sort();
+    files.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
+    Ok(files)
+}
+
+pub fn each(files: &[(PathBuf, Option<u64>)], visit: Visit) -> Result<()> {
+    for (file, t_ms) in files {
+        let unreadable = |cause| Error::unreadable(file, cause);
+        if fs::metadata(file).map_err(unreadable)?.len() > MAX_FILE_MB << 20 {
+            return Err(broken(file, format!("it is over the limit of {MAX_FILE_MB} MB")));
+        }
+        let picture = decode(&fs::read(file).map_err(unreadable)?);
+        visit(file, picture.map_err(|cause| broken(file, cause))?, *t_ms)?;
+    }
+    Ok(())
+}
