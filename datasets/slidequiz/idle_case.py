@@ -1,0 +1,15 @@
+"""Animates a level that shows no hint."""
+
+import scenery
+from fairness import draw_times
+from stage import Stage
+
+
+def add_idle_scenery(stage: Stage) -> None:
+    rng = stage.rng
+    stage.notes = ["indicator: none"]
+    stage.add_scenery(rng.sample([*scenery.LARGE, *scenery.SMALL], rng.randint(1, 3)))
+    if rng.random() < 0.4:
+        scenery.paging_arrows(stage.still, stage.theme, rng)
+        stage.notes.append("with: paging arrows")
+    stage.times = draw_times(rng, stage.frame_counts)
