@@ -81,8 +81,7 @@ pub(crate) fn infer_with_masks(
 
     let scene = Scene::new(&frames, &config.indicator);
     let times = seconds(&frames);
-    let side = latest.working_size().shorter_side();
-    let reader = Reader { times: times.as_deref(), config: &config.trajectory, side };
+    let reader = Reader { times: times.as_deref(), config: &config.trajectory, screen: latest.working_size().area() };
     let read = |tracks: Vec<Track>, least: f32| -> Vec<(Track, Vec<Trajectory>)> {
         let best = tracks.iter().map(|track| track.belief).fold(0.0, f32::max);
         (tracks.into_iter())
@@ -105,7 +104,7 @@ pub(crate) fn infer_with_masks(
         .map(|(track, reading)| Hint {
             portrait: track.portrait.clone(),
             sightings: track.sightings.iter().flatten().copied().collect(),
-            path: reading.path.clone(),
+            path: reading.shown.path().to_vec(),
             has_mask: track.used_sam,
         });
     let trajectories: Vec<Trajectory> =
@@ -121,6 +120,7 @@ pub(crate) fn infer_with_masks(
         frame: latest,
         background: &scene.background,
         widgets: &widgets,
+lit: &[],
     };
     Inference {
         width: latest.size.width,

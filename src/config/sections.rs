@@ -35,6 +35,13 @@ pub struct Trajectory {
     pub min_period_ms: u32,
 }
 
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ranking {
+    Chance,
+    Paper,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Gestures {
     pub candidates: usize,
@@ -42,7 +49,7 @@ pub struct Gestures {
     pub widgets: bool,
     pub lambda: f32,
     pub t_traj: f32,
-    pub weigh_widget_fit: bool,
+    pub ranking: Ranking,
     pub distinct: f32,
     pub piece_lift: f32,
     pub taps: bool,

@@ -121,6 +121,16 @@ pub fn distance_to_segment(point: Point, a: Point, b: Point) -> f32 {
     (point - a.lerp(&b, share)).norm()
 }
 
+pub fn distance_to_path(point: Point, path: &[Point]) -> f32 {
+    let legs = path.iter().zip(path.iter().skip(1).chain(path.last()));
+    legs.map(|(&a, &b)| distance_to_segment(point, a, b)).fold(f32::MAX, f32::min)
+}
+
+/// 1 at zero, and 0.6 at `spread` from it.
+pub fn bell(value: f32, spread: f32) -> f32 {
+    (-0.5 * (value / spread).powi(2)).exp()
+}
+
 pub fn path_length(path: &[Point]) -> f32 {
     path.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum()
 }

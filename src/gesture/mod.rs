@@ -1,14 +1,20 @@
 //! From trajectories to ranked gestures.
 
-mod direct;
+mod candidate;
+mod chance;
+mod ends;
+mod explanations;
+mod paper;
 mod proposals;
 mod ranking;
+mod things;
 mod widget;
 
 pub use proposals::propose_widgets;
 pub use ranking::Ranker;
 
 use crate::frame::{Point, along_path};
+use candidate::{Candidate, USUAL_REACH, Wanted};
 use serde::Serialize;
 
 /// Whether the finger moves.
@@ -42,7 +48,7 @@ pub struct Gesture {
     pub duration_ms: u32,
     /// Time spent at the last point.
     pub rest_ms: u32,
-    /// From 0 to 1. It orders gestures, and is not a probability.
+    /// An estimate of the chance that it is right, from 0 to 1. It never rises down a ranking.
     pub score: f32,
     /// How it was derived, such as `direct` or `widget`.
     pub source: &'static str,
@@ -69,9 +75,3 @@ impl Gesture {
     }
 }
 
-/// A gesture before ranking, in working pixels.
-struct Candidate {
-    path: Vec<Point>,
-    weight: f32,
-    source: &'static str,
-}

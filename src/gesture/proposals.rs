@@ -53,16 +53,6 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
     widgets
 }
 
-/// How much detail lies around a point. A piece has more than the empty place it should go to.
-pub fn detail(picture: &RgbImage, centre: Point) -> f32 {
-    let at =
-        |x: i32, y: i32| crate::frame::colour_at(picture, centre + Point::new(x as f32, y as f32));
-    let grid = (-6..6).flat_map(|y| (-6..6).map(move |x| (2 * x, 2 * y)));
-    let steps = grid
-        .map(|(x, y)| colour_gap(at(x, y), at(x + 2, y)).max(colour_gap(at(x, y), at(x, y + 2))));
-    steps.map(f32::from).sum::<f32>() / 144.0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -29,21 +29,6 @@ pub fn pairs(widgets: &[Rect], track: (Point, Point), lambda: f32, count: usize)
     pairs
 }
 
-/// The widgets that a track would reach if it went on from `end`, each with how well it is in line.
-pub fn beyond(widgets: &[Rect], end: Point, onward: Point, side: f32) -> Vec<(Point, f32)> {
-    let fit = |widget: &Rect| {
-        let (ahead, aside) =
-            (onward.dot(&(widget.centre() - end)), onward.perp(&(widget.centre() - end)).abs());
-        let slack = 0.25 * widget.extent().max() + 0.08 * ahead;
-        let is_ahead = ahead > 0.04 * side && aside < 2.0 * slack;
-        is_ahead.then(|| (widget.centre(), (-ahead / side - 0.5 * (aside / slack).powi(2)).exp()))
-    };
-    let mut found: Vec<(Point, f32)> = widgets.iter().filter_map(fit).collect();
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
-    found.truncate(2);
-    found
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

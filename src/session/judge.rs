@@ -2,7 +2,7 @@
 
 use crate::{
     config::{self, Progress},
-    frame::{Point, distance_to_segment},
+    frame::{Point, distance_to_path},
     gesture::Gesture,
     indicator::Observation,
     monitor::{Cells, StateId},
@@ -48,10 +48,7 @@ impl Trial {
         let cells = &latest.cells;
         let path: Vec<Point> =
             gesture.path().iter().map(|point| latest.frame.to_working(*point)).collect();
-        let is_near = |place: Point| {
-            let mut legs = path.iter().zip(path.iter().skip(1).chain(path.last()));
-            legs.any(|(&a, &b)| distance_to_segment(place, a, b) < REACH)
-        };
+        let is_near = |place: Point| distance_to_path(place, &path) < REACH;
         let restless: Vec<bool> = (0..cells.count())
             .map(|cell| stuck.iter().any(|o| cells.differs(&o.seen().cells, cell) == Some(true)))
             .collect();

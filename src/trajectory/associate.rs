@@ -25,6 +25,8 @@ const SURE_SCORE: f32 = 0.6;
 pub struct Track {
     /// One for each frame.
     pub sightings: Vec<Option<Sighting>>,
+    /// Against the portrait's, in each frame; 1 where it is not known.
+    pub opacities: Vec<f32>,
     /// The clearest of them.
     pub portrait: Portrait,
     /// From a sighting's tip to its active point.
@@ -179,7 +181,7 @@ impl<'a> Scene<'a> {
         sightings[frame] = Some(sighting);
         let used_sam = mask.is_some();
         (
-            Track { sightings, portrait, to_active_point: active - tip, used_sam, belief: 0.0 },
+            Track { opacities: vec![1.0; sightings.len()], sightings, portrait, to_active_point: active - tip, used_sam, belief: 0.0 },
             template,
         )
     }
@@ -197,7 +199,9 @@ impl<'a> Scene<'a> {
         for (frame, slot) in track.sightings.iter_mut().enumerate() {
             let picture = self.picture(frame);
             let fit_of = |s: Sighting| template.find_near(picture, &self.background, s.tip);
-            let fit = slot.and_then(fit_of).map_or(0.0, |found| found.fit);
+            let here = slot.and_then(fit_of);
+            let fit = here.map_or(0.0, |found| found.fit);
+            track.opacities[frame] = here.filter(|_| fit >= GOOD_FIT).map_or(1.0, |found| found.opacity);
             fitted.extend(slot.filter(|_| fit >= GOOD_FIT).map(|sighting| sighting.tip));
             // A hand changes its pose to press, so a sure detection needs no template.
             if fit >= GOOD_FIT || slot.is_some_and(|s| s.score >= model.score.max(SURE_SCORE) * 0.9)
@@ -208,6 +212,7 @@ impl<'a> Scene<'a> {
             match found.filter(|m| m.fit >= GOOD_FIT && (0.15..1.5).contains(&m.opacity)) {
                 Some(found) => {
                     fitted.push(found.anchor);
+track.opacities[frame] = found.opacity;
                     *slot = Some(Sighting {
                         score: model.score * found.fit,
                         ..model.moved_to(found.anchor)

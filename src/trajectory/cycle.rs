@@ -22,6 +22,8 @@ pub struct Sample {
 pub struct Cycle {
     /// The log odds that the gesture runs from progress 0 to progress 1.
     pub forward_odds: f32,
+    /// The log likelihood of the samples, in the better direction.
+    pub evidence: f32,
     /// The best fit if it does, and if it does not.
     pub fits: [Fit; 2],
 }
@@ -121,7 +123,7 @@ pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
         })
         .collect();
     let [forward, backward] = [false, true].map(|reversed| weigh(samples, &rates, reversed));
-    Cycle { forward_odds: forward.0 - backward.0, fits: [forward.1, backward.1] }
+    Cycle { evidence: forward.0.max(backward.0), forward_odds: forward.0 - backward.0, fits: [forward.1, backward.1] }
 }
 
 /// The log of the summed evidence of all loops in one direction, and the best of them.

@@ -2,7 +2,7 @@
 
 use crate::{
     config,
-    frame::{colour_at, colour_gap},
+    frame::{bell, colour_at, colour_gap},
     indicator::{Seen, Sighting, motion, sam::Portrait},
 };
 
@@ -34,7 +34,6 @@ fn likeness(a: (&Seen, &Sighting), b: (&Seen, &Sighting)) -> f32 {
     // The median, since a probe may land on an outline.
     let mut gaps = [0.2, 0.4, 0.6, 0.8, 1.0].map(|at| colour_gap(skin(a, at), skin(b, at)));
     gaps.sort_unstable();
-    let bell = |value: f32, spread: f32| (-0.5 * (value / spread).powi(2)).exp();
     f32::from(a.1.kind == b.1.kind)
         * bell((a.1.size() / b.1.size()).ln(), 0.4)
         * bell((a.1.heading - b.1.heading).norm(), 0.6)

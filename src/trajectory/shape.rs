@@ -1,6 +1,6 @@
 //! The geometry of a set of tips, whatever their order.
 
-use crate::frame::{Point, direction, distance_to_segment, mean};
+use crate::frame::{Point, distance_to_segment};
 
 /// The two points farthest apart.
 pub fn ends(points: &[Point]) -> Option<(Point, Point)> {
@@ -28,19 +28,6 @@ pub fn count_near(points: &[Point], place: Point, radius: f32) -> usize {
     points.iter().filter(|&point| (point - place).norm() <= radius).count()
 }
 
-/// The places where the pointer was seen at least twice, with their counts, the most seen first.
-pub fn stops(points: &[Point], radius: f32) -> Vec<(Point, usize)> {
-    let (mut left, mut stops) = (points.to_vec(), Vec::new());
-    loop {
-        let near =
-            |centre: Point| left.iter().copied().filter(move |p| (p - centre).norm() <= radius);
-        let fullest = left.iter().map(|&p| (p, near(p).count())).max_by_key(|(_, count)| *count);
-        let Some((centre, count @ 2..)) = fullest else { return stops };
-        stops.extend(mean(near(centre)).map(|place| (place, count)));
-        left.retain(|p| (p - centre).norm() > radius);
-    }
-}
-
 /// Drops the waypoints that bend a path by less than `tolerance` (Douglas and Peucker).
 pub fn simplified(path: &[Point], tolerance: f32) -> Vec<Point> {
     let &[first, .., last] = path else { return path.to_vec() };
@@ -53,25 +40,6 @@ pub fn simplified(path: &[Point], tolerance: f32) -> Vec<Point> {
         }
         _ => vec![first, last],
     }
-}
-
-/// Whether a path turns as a drawn one does, and does not zigzag between unrelated sightings.
-pub fn is_deliberate(path: &[Point]) -> bool {
-    let turns: Vec<f32> = turns(path).collect();
-    let reversals = turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
-    reversals <= 1 && turns.iter().all(|turn| turn.abs() < 1.9)
-}
-
-/// Whether it keeps turning gently one way. A lone corner is more often where the hand leaves.
-pub fn is_arc(path: &[Point]) -> bool {
-    let bends = |way: f32| turns(path).all(|turn| (0.0..1.2).contains(&(turn * way)));
-    path.len() >= 4 && (bends(1.0) || bends(-1.0))
-}
-
-/// In radians, at each waypoint.
-fn turns(path: &[Point]) -> impl Iterator<Item = f32> + '_ {
-    let legs = path.windows(3).map(|p| (direction(p[1] - p[0]), direction(p[2] - p[1])));
-    legs.map(|(a, b)| a.perp(&b).atan2(a.dot(&b)))
 }
 
 #[cfg(test)]
@@ -92,7 +60,5 @@ mod tests {
     fn only_a_corner_survives_simplifying() {
         let path = points(&[(0, 0), (50, 1), (100, 0), (101, 40), (100, 90)]);
         assert_eq!(simplified(&path, 4.0), points(&[(0, 0), (100, 0), (100, 90)]));
-        assert!(is_deliberate(&simplified(&path, 4.0)));
-        assert!(!is_deliberate(&points(&[(0, 0), (20, 90), (40, 0), (60, 90)])));
     }
 }
