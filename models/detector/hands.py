@@ -41,7 +41,7 @@ class Anatomy:
 def anatomy(rng: Rng) -> Anatomy:
     u = rng.uniform
     radius, x, top = u(5.2, 14.5), 72.0, 24.0
-    knuckle_y = top + (u(28, 70) if rng.random() < 0.88 else u(18, 30))
+    knuckle_y = top + (u(28, 78) if rng.random() < 0.88 else u(18, 30))
     tip_radius = radius * u(0.68, 1.18)
     lean = rng.normal(0, 4)
     index = capsule((x + lean, top), (x, knuckle_y + 12), tip_radius, radius)
@@ -130,17 +130,22 @@ def armour(rng: Rng, canvas: Array, flesh: Array, body: Anatomy, line: Array) ->
     joints = rows % rng.uniform(12, 30) < rng.uniform(1.5, 4)
     paint(canvas, flesh * joints, line)
     if rng.random() < 0.5:
+        light = np.sin((np.arange(WIDTH) + rng.uniform(0, 99)) / rng.uniform(3, 9))[:, None]
+        canvas[..., :3] *= 0.8 + 0.2 * light
+    if rng.random() < 0.5:
         band = np.abs(rows - body.knuckle_y - rng.uniform(20, 70)) < rng.uniform(4, 14)
         paint(canvas, flesh * band, colour(rng))
-    for _ in range(rng.choice([0, 1, 3, 5])):
-        centre = (rng.uniform(66, 122), body.knuckle_y + rng.uniform(5, 50))
-        jewel = capsule(centre, centre, *[rng.uniform(4, 13)] * 2) & flesh
-        paint(canvas, grow(jewel, 1.5), line)
+    for _ in range(rng.choice([0, 2, 4, 6, 8])):
+        centre = (rng.uniform(62, 126), body.knuckle_y + rng.uniform(0, 55))
+        jewel = capsule(centre, centre, *[rng.uniform(5, 16)] * 2) & flesh
+        paint(canvas, grow(jewel, rng.uniform(1, 3)), line)
         paint(canvas, jewel, shaded(rng, jewel, colour(rng)))
 
 
 def drawn_hand(rng: Rng) -> Sprite:
-    body, base = anatomy(rng), skin(rng)
+    body, base, is_armoured = anatomy(rng), skin(rng), rng.random() < 0.13
+    if is_armoured and rng.random() < 0.6:
+        base = rng.uniform(90, 210) + rng.uniform(0, 14, 3)
     line = ink(rng, base)
     width = 0 if rng.random() < 0.33 else rng.uniform(1.1, 2.9) ** 2
     is_hollow = width > 2.5 and rng.random() < 0.1
@@ -157,7 +162,7 @@ def drawn_hand(rng: Rng) -> Sprite:
         canvas[flesh > 0] *= rng.uniform(0, 0.2)
     else:
         paint(canvas, flesh, shaded(rng, flesh, base))
-    if rng.random() < 0.09:
+    if is_armoured:
         armour(rng, canvas, flesh, body, line)
 
     crease = line if width else base * np.array([0.85, 0.72, 0.65]) * rng.uniform(0.8, 1.1)

@@ -51,7 +51,7 @@ def cursor(rng: Rng) -> Sprite:
 
 
 def pencil(rng: Rng) -> Sprite:
-    half, cone, length = rng.uniform(9, 20), rng.uniform(24, 40), rng.uniform(100, 170)
+    half, cone, length = rng.uniform(7, 22), rng.uniform(22, 44), rng.uniform(100, 170)
 
     def band(start: float, end: float) -> Array:
         return hull([(X + side * half, TOP + y) for side in (-1, 1) for y in (start, end)])
@@ -60,6 +60,10 @@ def pencil(rng: Rng) -> Sprite:
         return hull([(X, TOP), *((X + s * half * share, TOP + cone * share) for s in (-1, 1))])
 
     parts = [(band(cone, length), colour(rng)), (band(length - 18, length), colour(rng))]
+    if rng.random() < 0.5:  # a ferrule, and a facet along the shaft
+        parts += [(band(length - 28, length - 18), np.full(3, rng.uniform(150, 240)))]
+        facet = [(X + x, TOP + y) for x in (-half / 3, half / 3) for y in (cone, length - 28)]
+        parts += [(hull(facet), np.minimum(parts[0][1] * rng.uniform(0.7, 1.3), 255))]
     parts += [(point(1), np.array([245, 215, 170]) * rng.uniform(0.8, 1.03))]
     parts += [(point(0.4), colour(rng) * 0.5)]
     return finished(rng, parts, length * 0.8, TOOL)

@@ -34,11 +34,11 @@ def make_bank(icon_folder: Path, share: Path, rng: Rng) -> Bank:
     clutter = icons.clutter(icon_folder, rng) + [blob(rng) for _ in range(300)]
     clutter += 2 * icons.clip_art(share / "openclipart/png")
     hand_icons, fonts = icons.hand_icons(icon_folder), sorted(share.glob("fonts/**/*.[ot]t[fc]"))
-    sprites = [drawn_hand(rng) for _ in range(6000)]
+    sprites = [drawn_hand(rng) for _ in range(7500)]
     sprites += [icons.icon_hand(rng, icon) for icon in hand_icons for _ in range(65)]
-    for draw, count in ((pointers.arrow, 800), (pointers.cursor, 400), (pointers.pencil, 400)):
+    for draw, count in ((pointers.arrow, 800), (pointers.cursor, 550), (pointers.pencil, 600)):
         sprites += [draw(rng) for _ in range(count)]
-    scenes = [scene(rng, clutter, fonts) for _ in range(5000)]
+    scenes = [scene(rng, clutter, fonts) for _ in range(6000)]
     return Bank([restyled(rng, sprite) for sprite in sprites], scenes, clutter)
 
 
@@ -80,7 +80,7 @@ def decorate(rng: Rng, picture: Array, tip: Array, size: float, bank: Bank) -> N
 
 def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tuple[Array, Array]:
     """Draws the sprite around `at`; returns its tip, and its box edges and direction."""
-    size = float(np.clip(np.exp(rng.normal(np.log(58), 0.45)), 24, 190))
+    size = float(np.clip(np.exp(rng.normal(np.log(56), 0.48)), 21, 190))
     upright = sprite.kind != ARROW and rng.random() < 0.5
     angle = rng.normal(-0.4, 0.55) if upright else rng.uniform(-np.pi, np.pi)
     if rng.random() < 0.15:
@@ -96,7 +96,7 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
     matrix = np.column_stack([linear, tip - 0.5 - linear @ origin])
     layer = cv2.warpAffine(pixels, matrix, (CROP, CROP))
 
-    opacity = 1.0 if rng.random() < 0.7 else rng.uniform(0.4, 1)
+    opacity = 1.0 if rng.random() < 0.68 else rng.uniform(0.35, 0.9)
     decorate(rng, picture, tip, size, bank)
     if rng.random() < 0.35:
         shadow, blur = np.zeros_like(layer), int(rng.choice([1, 3, 7]))
