@@ -42,11 +42,16 @@ def working(screen: Path) -> Array:
     return cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
 
 
-def best_tip(model: onnxruntime.InferenceSession, picture: Array) -> tuple[Array, float]:
+def detect(model: onnxruntime.InferenceSession, picture: Array) -> Array:
     height, width = picture.shape[:2]
     padded = np.pad(picture, ((0, -height % 32), (0, -width % 32), (0, 0)))
-    grid = model.run(None, {"image": padded.transpose(2, 0, 1)[None].astype("f4") / 255})[0][0]
+    return model.run(None, {"image": padded.transpose(2, 0, 1)[None].astype("f4") / 255})[0][0]
+
+
+def best_tip(grid: Array, around: Array, reach: float) -> tuple[Array, float]:
     logits = np.delete(grid[: len(CLASSES)], ARROW, 0).max(0)
+    rows, columns = (np.indices(logits.shape) + 0.5) * STRIDE
+    logits[np.hypot(columns - around[0], rows - around[1]) > reach] = -50
     y, x = np.unravel_index(logits.argmax(), logits.shape)
     offset = grid[len(CLASSES) : len(CLASSES) + 2, y, x]
     return (offset + (x, y) + 0.5) * STRIDE, float(1 / (1 + np.exp(-logits[y, x])))
@@ -83,17 +88,20 @@ def measure(options: argparse.Namespace) -> None:
     rows = list(csv.DictReader(options.sprites.read_text("utf-8-sig").splitlines()))
     rng, misses = np.random.default_rng(options.seed), []
     for name, turned in (("as they are", False), ("at any angle", True)):
-        trials = []
+        trials, local = [], []
         for row in rows:
             sprite = Image.open(options.sprites.with_name(row["file"])).convert("RGBA")
             tip = np.array([float(row["tip_x"]), float(row["tip_y"])])
             for screen in screens:
                 picture, at, length = pasted(rng, sprite.convert("RGBa"), tip, screen, turned)
-                trials.append(Trial(picture, at, length, *best_tip(model, picture)))
+                grid = detect(model, picture)
+                trials.append(Trial(picture, at, length, *best_tip(grid, at, np.inf)))
+                local.append(Trial(picture, at, length, *best_tip(grid, at, length)))
         found = [trial.error() for trial in trials if trial.is_found()]
         print(
             f"{name}: found {len(found) / len(trials):.1%} of {len(trials)},",
-            f"median tip error {np.median(found):.1%} of the sprite's size",
+            f"median tip error {np.median(found):.1%} of the sprite's size;",
+            f"{np.mean([trial.is_found() for trial in local]):.1%} with distant scenery left out",
         )
         misses += [thumbnail(trial) for trial in trials if not trial.is_found()]
     if options.misses and misses:
