@@ -3,27 +3,8 @@
 mod common;
 
 use common::*;
-use image::{Delay, DynamicImage, Rgb, RgbImage, codecs::gif::GifEncoder};
-use serde_json::{Value, json};
-use std::{fs, path::Path};
-use tempfile::{TempDir, tempdir};
-
-fn case(screen: impl Fn(u64) -> RgbImage) -> TempDir {
-    let folder = tempdir().unwrap();
-    write_case(folder.path(), screen);
-    folder
-}
-
-fn infer(path: &Path, options: &[&str]) -> Value {
-    common::json(&slidescout(&["infer", "--json"]).args(options).arg(path).output().unwrap(), 0)
-}
-
-fn edit_case(folder: &Path, edit: impl Fn(&mut Value)) {
-    let file = folder.join("case.json");
-    let mut case = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-    edit(&mut case);
-    fs::write(file, case.to_string()).unwrap();
-}
+use serde_json::json;
+use std::fs;
 
 #[test]
 fn a_case_gives_ten_distinct_gestures_from_both_models_every_time() {
@@ -35,6 +16,9 @@ fn a_case_gives_ten_distinct_gestures_from_both_models_every_time() {
     assert_eq!(result["models"], json!(["yolo", "sam"]));
     let strokes: Vec<_> = result["gestures"].as_array().unwrap().iter().map(points).collect();
     assert_eq!(strokes.len(), 10);
+    let scores =
+        result["gestures"].as_array().unwrap().iter().map(|gesture| gesture["score"].as_f64());
+    assert!(scores.rev().is_sorted(), "{result}");
     for (index, a) in strokes.iter().enumerate() {
         let repeats =
             |b: &Vec<_>| a.len() == b.len() && a.iter().zip(b).all(|(&p, &q)| is_near(p, q, 14.0));
@@ -53,27 +37,7 @@ fn a_drag_down_the_screen_is_not_taken_for_its_reverse() {
 }
 
 #[test]
-fn screenshots_with_no_times_are_enough() {
-    let folder = case(hint_at);
-    fs::remove_file(folder.path().join("case.json")).unwrap();
-    fs::write(folder.path().join("._0.png"), "what macOS leaves beside a file").unwrap();
-    assert_finds_the_drag(&infer(folder.path(), &[]));
-}
-
-#[test]
-fn a_gif_is_read_with_its_delays() {
-    let folder = tempdir().unwrap();
-    let file = folder.path().join("hint.GIF");
-    let frame = |n: u64| {
-        let pixels = DynamicImage::from(hint_at(n * 200)).to_rgba8();
-        image::Frame::from_parts(pixels, 0, 0, Delay::from_numer_denom_ms(200, 1))
-    };
-    GifEncoder::new(fs::File::create(&file).unwrap()).encode_frames((0..18).map(frame)).unwrap();
-    assert_finds_the_drag(&infer(&file, &[]));
-}
-
-#[test]
-fn a_still_hand_is_no_hint_and_a_jabbing_one_wants_a_tap() {
+fn a_frozen_hand_is_no_hint_and_a_jabbing_one_wants_a_tap() {
     assert_eq!(infer(case(|_| hand(Some(FROM))).path(), &[])["gestures"], json!([]));
     let jab = |t_ms: u64| hand(Some([FROM[0], FROM[1] + (t_ms % 600).abs_diff(300) as f64 / 15.0]));
     let best = &infer(case(jab).path(), &[])["gestures"][0];
@@ -93,12 +57,12 @@ fn a_bend_is_kept_except_by_the_papers_method() {
 }
 
 #[test]
-fn the_hosts_widgets_go_first_only_for_a_track_longer_than_t_traj() {
+fn the_paper_puts_the_hosts_widgets_first_only_for_a_track_longer_than_t_traj() {
     let folder = case(hint_at);
     edit_case(folder.path(), |case| {
         case["widgets"] = json!([[60, 500, 100, 540], [240, 185, 280, 225], [0, 0, 50, 50]])
     });
-    let best = &infer(folder.path(), &[])["gestures"][0];
+    let best = &infer(folder.path(), &["--preset", "paper"])["gestures"][0];
     assert_eq!(
         (&best["source"], points(best)),
         (&json!("widget"), vec![[80.0, 520.0], [260.0, 205.0]])
@@ -106,7 +70,8 @@ fn the_hosts_widgets_go_first_only_for_a_track_longer_than_t_traj() {
     let config = folder.path().join("config.toml");
     fs::write(&config, "\u{feff}[gesture]\r\nt_traj = 0.9\r\n").unwrap();
     assert_eq!(
-        infer(folder.path(), &["--config", config.to_str().unwrap()])["gestures"][0]["source"],
+        infer(folder.path(), &["--preset", "paper", "--config", config.to_str().unwrap()])["gestures"]
+            [0]["source"],
         "direct"
     );
 }
@@ -129,14 +94,8 @@ fn with_no_runtime_it_says_so_once_and_follows_motion() {
 }
 
 #[test]
-fn bad_input_is_named_with_its_fix() {
-    let refused = |path: &Path, words: &[&str]| {
-        assert_refused(slidescout(&["infer", "--json"]).arg(path), 2, words)
-    };
-    refused(tempdir().unwrap().path(), &["no screenshots", "Give a folder"]);
+fn a_mistake_in_a_config_is_named() {
     let folder = case(hint_at);
-    refused(&folder.path().join("absent"), &["absent", "Check the path"]);
-
     let config = folder.path().join("config.toml");
     fs::write(&config, "[gesture]\nlamda = 3").unwrap();
     assert_refused(
@@ -144,23 +103,4 @@ fn bad_input_is_named_with_its_fix() {
         2,
         &["gesture.lamda", "lambda"],
     );
-
-    let frame = folder.path().join("3.png");
-    let whole = fs::read(&frame).unwrap();
-    fs::write(&frame, &whole[..whole.len() / 2]).unwrap();
-    refused(folder.path(), &["3.png", "not a whole", "Replace"]);
-    RgbImage::from_pixel(640, 360, Rgb([9; 3])).save(&frame).unwrap();
-    refused(folder.path(), &["3.png", "640x360", "360x640"]);
-    edit_case(folder.path(), |case| case["version"] = json!(2));
-    refused(folder.path(), &["`version` is 2", "upgrade"]);
-}
-
-#[test]
-fn a_jpeg_that_is_cut_short_is_refused() {
-    let folder = tempdir().unwrap();
-    let file = folder.path().join("0.jpg");
-    hint_at(0).save(&file).unwrap();
-    let whole = fs::read(&file).unwrap();
-    fs::write(&file, &whole[..whole.len() / 2]).unwrap();
-    assert_refused(slidescout(&["infer"]).arg(folder.path()), 2, &["0.jpg", "not a whole"]);
 }

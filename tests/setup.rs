@@ -34,8 +34,7 @@ fn two_at_once_fill_one_cache_from_a_folder_and_damage_is_mended() {
     let succeeds = |setup: Running| drop(json(&setup.wait(), 0));
     [from_folder(), from_folder()].into_iter().for_each(succeeds);
 
-    let case = tempdir().unwrap();
-    write_case(case.path(), hint_at);
+    let case = case(hint_at);
     let mut infer = slidescout(&["infer", "--json"]);
     infer.arg(case.path()).env("SLIDESCOUT_CACHE", cache.path()).env("SLIDESCOUT_OFFLINE", "1");
     assert_eq!(json(&infer.output().unwrap(), 0)["models"], serde_json::json!(["yolo", "sam"]));

@@ -94,6 +94,13 @@ fn the_demo_frees_a_stuck_fuzzer_with_both_models() {
     ] {
         assert_eq!(result[count], events.iter().filter(|line| line["event"] == event).count());
     }
+
+    let cases = fs::read_dir(scratch.path("run/cases")).unwrap();
+    assert_eq!(result["tarpits"], cases.count());
+    let again = infer(scratch.path("run/cases/tarpit-001").as_ref(), &[]);
+    let tried = events.iter().find(|line| line["event"] == "gesture").unwrap();
+    let scaled = points(&again["gestures"][0])[0].map(|value| value * 540.0 / 288.0);
+    assert!(is_near(scaled, points(&tried["gesture"])[0], 20.0), "{again} {tried}");
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let outcome = outcome?;
 
     let file = out.join("hint.png");
-    outcome.example.iter().try_for_each(|inference| report::draw(inference, None, &file))?;
+    outcome.example.iter().try_for_each(|inference| report::draw(inference, &file))?;
     let comparison = Comparison {
         outcome: &outcome,
         pages_with_sidecar: helped.status().pages_reached,

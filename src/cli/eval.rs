@@ -36,6 +36,15 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
     let read = |file: &PathBuf| Predictions::read(file, &entries);
     let predictions = arguments.predictions.as_ref().map(read).transpose()?;
     if let Some(file) = &arguments.html {
+        if !file
+            .extension()
+            .is_some_and(|end| ["html", "htm"].iter().any(|ours| end.eq_ignore_ascii_case(ours)))
+        {
+            return Err(Error::Input(format!(
+                "cannot write a page to {}. End the name in .html.",
+                file.display()
+            )));
+        }
         // Before the long work, and without emptying an earlier page.
         let opened = fs::File::options().append(true).create(true).open(file);
         opened.map_err(|cause| Error::unwritable(file, cause))?;

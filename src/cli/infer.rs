@@ -1,6 +1,16 @@
 use super::Printer;
-use crate::{Config, Models, error::Result, infer, record::footage, report, text::note};
-use std::{path::PathBuf, process::ExitCode};
+use crate::{
+    Config, Models,
+    error::{Error, Result},
+    infer,
+    record::footage,
+    report,
+    text::note,
+};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,6 +25,14 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     arguments.draw.iter().try_for_each(|file| report::check_name(file))?;
     let frames = footage::read(&arguments.paths)?;
+    if let Some(file) = &arguments.draw
+        && is_an_input(file, &arguments.paths)
+    {
+        return Err(Error::Input(format!(
+            "{} is one of the screenshots. Give --draw another name.",
+            file.display()
+        )));
+    }
     if frames.len() == 1 {
         note("a hint is known by its movement, which one frame cannot show. Give 8 to 15 frames.");
     }
@@ -30,8 +48,22 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
         &inference,
         &if rows.is_empty() { "No hint on screen.".into() } else { rows.join("\n") },
     );
-    if let Some((file, last)) = arguments.draw.as_ref().zip(frames.last()) {
-        report::draw(&inference, Some(&last.seen().frame), file)?;
-    }
+    arguments.draw.iter().try_for_each(|file| report::draw(&inference, file))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// An earlier drawing among the screenshots has another size than theirs, and may be replaced.
+fn is_an_input(file: &Path, inputs: &[PathBuf]) -> bool {
+    let size = |file: &Path| {
+        image::ImageReader::open(file).ok()?.with_guessed_format().ok()?.into_dimensions().ok()
+    };
+    let Ok(file) = file.canonicalize() else { return false };
+    let has_a_twin = |folder: &Path| {
+        let others = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        others.filter(|other| *other != file).any(|other| size(&other) == size(&file))
+    };
+    let holds_it = |input: PathBuf| {
+        input == file || input.is_dir() && file.parent() == Some(&input) && has_a_twin(&input)
+    };
+    inputs.iter().filter_map(|input| input.canonicalize().ok()).any(holds_it)
 }

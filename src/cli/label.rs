@@ -2,11 +2,11 @@ use super::Printer;
 use crate::{
     error::{Error, Result},
     record::{
-        answer::{Answer, Area, Direction},
+        answer::{Answer, Area, Direction, Labels},
         case::{self, Case},
         footage,
     },
-    text::{self, note},
+    text::note,
 };
 use clap::ArgGroup;
 use serde_json::{Map, Value, json};
@@ -85,7 +85,16 @@ impl Arguments {
 pub fn run(arguments: &Arguments, printer: Printer) -> Result<ExitCode> {
     let given = &arguments.case;
     let file = if given.is_file() { given.clone() } else { given.join(case::FILE_NAME) };
-    let size = footage::of_case(&Case::read(&file)?)?[0].size;
+    let stored = Case::read(&file)?;
+    let size = footage::of_case(&stored)?[0].size;
+    if arguments.add {
+        case::parse::<Labels>(&file)?;
+        if let Some(stated) = stored.size().filter(|stated| *stated != size) {
+            return Err(Error::Input(format!(
+                "its answers are for {stated}, but its frames are {size}. Set them again, without --add."
+            )));
+        }
+    }
     let mut case: Map<String, Value> = case::parse(&file)?;
     let answer = arguments.answer();
     let checked = answer.iter().try_for_each(|answer| answer.check(size.extent().cast()));
@@ -105,10 +114,12 @@ pub fn run(arguments: &Arguments, printer: Printer) -> Result<ExitCode> {
     ];
     case.extend(tags.into_iter().filter(|(_, v)| !v.is_null()).map(|(key, v)| (key.into(), v)));
 
-    if serde_json::from_str::<Value>(&text::read(&file)?).is_err() {
-        let copy = file.with_extension("json.typed");
-        std::fs::copy(&file, &copy).map_err(|cause| Error::unwritable(&copy, cause))?;
-        note(format!("comments cannot be kept, so the file as typed is now {}", copy.display()));
+    let bytes = std::fs::read(&file).map_err(|cause| Error::unreadable(&file, cause))?;
+    if serde_json::from_slice::<Value>(&bytes).is_err() {
+        let mut names = (1..).map(|n| file.with_extension(format!("json.typed-{n}")));
+        let copy = names.find(|name| !name.exists()).expect("there are endless names");
+        std::fs::write(&copy, bytes).map_err(|cause| Error::unwritable(&copy, cause))?;
+        note(format!("it was not plain UTF-8 JSON, so it is kept as typed in {}", copy.display()));
     }
     case::replace(&file, &case)?;
     let answers = case.get("answers").unwrap_or(&Value::Null);

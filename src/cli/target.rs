@@ -36,6 +36,6 @@ impl Target {
             }
         };
         let timeout = Duration::from_millis(config.device.timeout_ms);
-        Ok(Link::open(server, serial.as_deref(), timeout).await?)
+        Link::open(server, serial.as_deref(), timeout).await
     }
 }

@@ -10,7 +10,6 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 pub const NAMES: [&str; 2] = ["random pixels", "random widget pairs"];
 const RANDOM_STROKES: usize = 40_000;
-const MAX_WIDGETS: usize = 300;
 
 pub fn chances(frames: &[Frame], answers: &[Answer]) -> [Chances; NAMES.len()] {
     let frame = &frames[frames.len() - 1];
@@ -26,11 +25,8 @@ pub fn chances(frames: &[Frame], answers: &[Answer]) -> [Chances; NAMES.len()] {
     } else {
         frame.widgets.clone()
     };
-    let centres: Vec<Place> = widgets
-        .iter()
-        .take(MAX_WIDGETS)
-        .map(|widget| frame.to_frame(widget.centre()).cast())
-        .collect();
+    let centres: Vec<Place> =
+        widgets.iter().map(|widget| frame.to_frame(widget.centre()).cast()).collect();
     let pairs = centres.iter().flat_map(|&a| centres.iter().map(move |&b| [a, b]));
     let pairs = pairs.filter(|[a, b]| a != b);
     [pixels, drawn(pairs.clone().filter(passes).count(), pairs.count())]

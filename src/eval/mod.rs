@@ -101,7 +101,9 @@ pub fn find_cases(root: &Path) -> Result<Vec<Entry>> {
     for found in walk {
         // A folder that cannot be opened may be a case, and is reported as a bad one.
         let folder = match found {
-            Ok(file) if file.file_name() == case::FILE_NAME => file.path().with_file_name(""),
+            Ok(file) if file.file_name().eq_ignore_ascii_case(case::FILE_NAME) => {
+                file.path().with_file_name("")
+            }
             Err(cause)
                 if cause.loop_ancestor().is_none() && cause.path().is_some_and(Path::is_dir) =>
             {

@@ -19,8 +19,16 @@ pub fn check_pixels((width, height): (u32, u32)) -> Result<(), String> {
 fn is_cut_jpeg(bytes: &[u8]) -> bool {
     const SCAN: [u8; 2] = [0xff, 0xda];
     const END: [u8; 2] = [0xff, 0xd9];
-    let last_marker = || bytes.windows(2).rfind(|pair| *pair == SCAN || *pair == END);
-    bytes.starts_with(&[0xff, 0xd8]) && last_marker() != Some(&END)
+    // A thumbnail has a scan and an end of its own, inside a segment before the picture's.
+    let mut rest = bytes.strip_prefix(&[0xff, 0xd8]).unwrap_or(&END);
+    while let [0xff, marker, high, low, ..] = *rest
+        && [0xff, marker] != SCAN
+    {
+        let length =
+            if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    !rest.windows(2).any(|pair| pair == END)
 }
 
 /// The size is checked from the header, before any pixel is stored.

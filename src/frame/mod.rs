@@ -20,6 +20,8 @@ use image::RgbImage;
 const WORKING_AREA: f32 = 288.0 * 512.0;
 const MIN_SIDE: u32 = 32;
 const MAX_ASPECT: u32 = 8;
+/// Every pair of them is weighed.
+const MAX_WIDGETS: usize = 500;
 
 /// One screenshot.
 #[derive(Clone)]
@@ -63,13 +65,18 @@ impl Frame {
         self
     }
 
-    /// Adds the boxes `[x0, y0, x1, y1]` of the widgets that the host fuzzer found.
+    /// Adds the boxes `[x0, y0, x1, y1]` of the widgets that the host fuzzer found. The first 500
+    /// that have an area on the screen are used.
     #[must_use]
     pub fn with_widgets(mut self, boxes: &[[f32; 4]]) -> Self {
         let working = |x, y| self.to_working(Point::new(x, y));
         self.widgets = boxes
             .iter()
             .map(|&[x0, y0, x1, y1]| Rect { min: working(x0, y0), max: working(x1, y1) })
+            .filter(|widget| widget.min < widget.max)
+            .map(|widget| widget.intersection(&self.working_size().area()))
+            .filter(|widget| widget.area() > 0.0)
+            .take(MAX_WIDGETS)
             .collect();
         self
     }
@@ -135,7 +142,7 @@ impl Frame {
     }
 }
 
-pub fn size_of(picture: &RgbImage) -> Size {
+pub fn size_of(picture: &impl image::GenericImageView) -> Size {
     Size::new(picture.width(), picture.height())
 }
 

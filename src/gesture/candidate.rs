@@ -28,7 +28,13 @@ impl Candidate {
     }
 
     /// The bends of `path`, between other ends.
-    pub fn between(path: &[Point], [start, end]: [Point; 2], weight: f32, source: &'static str, side: f32) -> Self {
+    pub fn between(
+        path: &[Point],
+        [start, end]: [Point; 2],
+        weight: f32,
+        source: &'static str,
+        side: f32,
+    ) -> Self {
         let bends = &path[1..path.len() - 1];
         Self::new([&[start], bends, &[end]].concat(), weight, source, side)
     }

@@ -7,10 +7,18 @@ use crate::frame::{Point, direction, distance_to_path};
 const MAX_WEIGHED: usize = 220;
 /// Of games whose hint bends, the share that only care where the stroke ends.
 const ANY_ROUTE: f32 = 0.3;
+const STRICT: f32 = 0.3;
+/// A failure also casts doubt on the whole reading that the try came from.
+const FAITH_AFTER_FAILURE: f32 = 0.75;
 
 /// Near 1 well within `reach`, and near 0 well outside it.
 fn within(distance: f32, reach: f32) -> f32 {
     1.0 / (1.0 + (distance / reach).powi(6))
+}
+
+/// As [`within`], but some games are stricter than their art.
+fn hits(distance: f32, reach: f32) -> f32 {
+    (1.0 - STRICT) * within(distance, reach) + STRICT * within(distance, 0.45 * reach)
 }
 
 fn ends(path: &[Point]) -> [Point; 2] {
@@ -25,12 +33,14 @@ fn works(tried: &[Point], truth: &Candidate, side: f32) -> f32 {
     let ([from, to], [start, end]) = (ends(tried), ends(&truth.path));
     match truth.wanted {
         Wanted::Places([start_reach, end_reach]) => {
-            let arrives = within((from - start).norm(), start_reach) * within((to - end).norm(), end_reach);
+            let arrives =
+                hits((from - start).norm(), start_reach) * hits((to - end).norm(), end_reach);
             if truth.path.len() <= 2 || arrives < 0.01 {
                 return arrives;
             }
             let bends = &truth.path[1..truth.path.len() - 1];
-            let astray = bends.iter().map(|&bend| distance_to_path(bend, tried)).fold(0.0, f32::max);
+            let astray =
+                bends.iter().map(|&bend| distance_to_path(bend, tried)).fold(0.0, f32::max);
             arrives * (ANY_ROUTE + (1.0 - ANY_ROUTE) * within(astray, 0.06 * side))
         }
         Wanted::Way { start_reach, least_length } => {
@@ -41,16 +51,30 @@ fn works(tried: &[Point], truth: &Candidate, side: f32) -> f32 {
     }
 }
 
+/// Games accept more than the explanations allow for. Fitted to how often each chance came true.
+fn calibrated(chance: f32) -> f32 {
+    let odds = (chance / (1.0 - chance).max(1e-3)).powf(0.85) * 4.7;
+    odds / (1.0 + odds)
+}
+
 /// Candidates in the order to try them, each with the chance that it is right. `admit` may refuse
 /// one, and the list ends when it has taken `count`.
 pub fn choose(
-    mut candidates: Vec<Candidate>,
+    readings: Vec<Vec<Candidate>>,
     count: usize,
     side: f32,
     mut admit: impl FnMut(&Candidate, f32) -> bool,
 ) {
-    candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    candidates.truncate(MAX_WEIGHED.max(4 * count));
+    let mut all: Vec<(usize, Candidate)> = Vec::new();
+    for (reading, mut candidates) in readings.into_iter().enumerate() {
+        candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        all.extend(
+            candidates.into_iter().take(MAX_WEIGHED.max(4 * count) / 3).map(|c| (reading, c)),
+        );
+    }
+    all.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+    let (readings, candidates): (Vec<usize>, Vec<Candidate>) =
+        all.into_iter().take(MAX_WEIGHED.max(4 * count)).unzip();
     let table: Vec<Vec<f32>> = (candidates.iter())
         .map(|tried| candidates.iter().map(|truth| works(&tried.path, truth, side)).collect())
         .collect();
@@ -68,10 +92,13 @@ pub fn choose(
         untried = gains.into_iter().map(|(_, n)| n).collect();
         while let Some(best) = untried.pop() {
             let score = ceiling.min(chance(best, &weights));
-            if admit(&candidates[best], score) {
-                // A game that refuses a stroke will refuse it again, so near misses count as tried.
-                let failed = |works: f32| (1.0 - 1.25 * works).max(0.0);
-                left.iter_mut().zip(&table[best]).for_each(|(left, works)| *left *= failed(*works));
+            if admit(&candidates[best], calibrated(score)) {
+                left.iter_mut().zip(&table[best]).for_each(|(left, works)| *left *= 1.0 - works);
+                let siblings = left
+                    .iter_mut()
+                    .zip(&readings)
+                    .filter(|(_, reading)| **reading == readings[best]);
+                siblings.for_each(|(left, _)| *left *= FAITH_AFTER_FAILURE);
                 (taken, ceiling) = (taken + 1, score);
                 break;
             }
@@ -91,12 +118,13 @@ mod tests {
             weight,
             source,
         };
-        let all = vec![drag(100.0, 0.45, "best"), drag(108.0, 0.35, "copy"), drag(-100.0, 0.2, "other")];
+        let all =
+            vec![drag(100.0, 0.45, "best"), drag(108.0, 0.35, "copy"), drag(-100.0, 0.2, "other")];
         let mut order = Vec::new();
-        choose(all, 2, 288.0, |candidate, score| {
+        choose(vec![all], 2, 288.0, |candidate, score| {
             order.push((candidate.source, (score * 10.0).round()));
             true
         });
-        assert_eq!(order, [("best", 8.0), ("other", 2.0)]);
+        assert_eq!(order, [("best", 9.0), ("other", 6.0)]);
     }
 }

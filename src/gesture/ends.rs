@@ -1,13 +1,23 @@
 //! Where a stroke may really begin or end, given where the pointer was first or last seen.
 
-use super::{USUAL_REACH, things::Thing};
+use super::{
+    USUAL_REACH,
+    things::{Thing, aim},
+};
 use crate::frame::{Point, bell};
 
 /// Distances onward at which an end is tried, as shares of the screen's shorter side.
 const STEPS: [f32; 7] = [0.0, 0.05, 0.11, 0.18, 0.27, 0.38, 0.52];
 const MAX_SNAPS: usize = 5;
-/// How much likelier an end is at a thing that stands out than at bare ground.
-const PULL_OF_THINGS: f32 = 1.6;
+/// How much likelier a start and an end are at a thing that stands out than at bare ground.
+const PULL_OF_START: f32 = 5.5;
+const PULL_OF_END: f32 = 2.4;
+/// A thing whose ghost is carried, or that is lit, pulls from far away too.
+const PULL_OF_ORIGINAL: f32 = 4.0;
+const PULL_OF_LIT: f32 = 0.7;
+/// The shares of hints that stop a little short of their target, and well short of it.
+const STOPS_SHORT: f32 = 0.16;
+const FAR_OFF: f32 = 0.08;
 
 #[derive(Clone, Copy)]
 pub struct End {
@@ -23,6 +33,8 @@ pub struct Sighted {
     pub onward: Point,
     /// How much farther the pointer is expected to have gone unseen.
     pub unseen: f32,
+    /// Of the path that was seen.
+    pub length: f32,
     /// How far off, in radians, `onward` may be.
     pub wobble: f32,
 }
@@ -31,14 +43,14 @@ impl Sighted {
     /// The chance that the true end lies at least `distance` farther on.
     fn beyond(&self, distance: f32, side: f32) -> f32 {
         let distance = distance.max(0.0);
-        let missed = (-distance / self.unseen.max(1.0)).exp();
-        let stopped_short = (-distance / (0.09 * side + self.unseen)).exp();
+        let missed = (-distance / (0.55 * self.unseen).max(1.0)).exp();
+        let stopped_short = (-distance / (0.05 * side + 0.18 * self.length + self.unseen)).exp();
         let far_off = (-distance / (0.25 * side + self.unseen)).exp();
-        0.76 * missed + 0.16 * stopped_short + 0.08 * far_off
+        (1.0 - STOPS_SHORT - FAR_OFF) * missed + STOPS_SHORT * stopped_short + FAR_OFF * far_off
     }
 
-    /// Weights add up to 1, times how well the place fits such an end.
-    pub fn ends(&self, things: &[Thing], pull: f32, side: f32) -> Vec<End> {
+    /// Weights add up to 1 on bare ground, and to more where there are things to end on.
+    pub fn ends(&self, things: &[Thing], is_start: bool, side: f32) -> Vec<End> {
         let bare = STEPS.iter().enumerate().map(|(n, &step)| {
             let from = if n == 0 { 0.0 } else { (STEPS[n - 1] + step) / 2.0 };
             let to = STEPS.get(n + 1).map_or(0.7, |next| (next + step) / 2.0);
@@ -49,7 +61,8 @@ impl Sighted {
                 source: if n == 0 { "direct" } else { "extended" },
             }
         });
-        let mut snaps: Vec<End> = things.iter().map(|thing| self.snap(thing, pull, side)).collect();
+        let mut snaps: Vec<End> =
+            things.iter().map(|thing| self.snap(thing, is_start, side)).collect();
         snaps.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // Proposals nest, and one thing should not count twice.
         let mut ends: Vec<End> = Vec::new();
@@ -58,28 +71,36 @@ impl Sighted {
             ends.extend((is_new && ends.len() < MAX_SNAPS).then_some(snap));
         }
         ends.extend(bare);
-        let total: f32 = ends.iter().map(|end| end.weight).sum();
-        ends.into_iter().map(|end| End { weight: end.weight / total, ..end }).collect()
+        ends
     }
 
-    fn snap(&self, thing: &Thing, pull: f32, side: f32) -> End {
+    fn snap(&self, thing: &Thing, is_start: bool, side: f32) -> End {
         let offset = thing.bounds.centre() - self.place;
         let (ahead, aside) = (self.onward.dot(&offset), self.onward.perp(&offset));
-        let radius = thing.bounds.extent().mean() / 2.0;
+        let radius_along = |way: Point| way.component_mul(&thing.bounds.extent()).norm() / 2.0;
+        let (radius, breadth) = (radius_along(self.onward), radius_along(self.onward.yx()));
         // Hands aim at the middle of a thing, but some are drawn well off it.
-        let near = |distance: f32, slack: f32| {
-            0.9 * bell(distance, 0.45 * radius + slack) + 0.1 * bell(distance, radius + 0.04 * side + slack)
+        let near = |distance: f32, radius: f32, slack: f32| {
+            0.96 * bell(distance, 0.38 * radius + slack)
+                + 0.04 * bell(distance, radius + 0.04 * side + slack)
         };
         let passed = if ahead < 0.0 {
             // It may have flown in over the thing, or away.
-            near(ahead, 2.0) + 0.03 * (self.unseen / (0.05 * side)).min(1.0) * bell(ahead, 0.3 * side)
+            near(ahead, radius, 2.0)
+                + 0.05 * (self.unseen / (0.05 * side)).min(1.0) * bell(ahead, 0.3 * side)
         } else {
-            near(ahead, 2.0).max(self.beyond(ahead - 0.5 * radius, side) * self.share_passed(ahead, radius, side))
+            near(ahead, radius, 2.0).max(
+                self.beyond(ahead - 0.5 * radius, side) * self.share_passed(ahead, radius, side),
+            )
         };
+        let mut pull = thing.salience * passed * if is_start { PULL_OF_START } else { PULL_OF_END };
+        let marked = PULL_OF_ORIGINAL * f32::from(is_start && thing.is_original)
+            + PULL_OF_LIT * thing.salience * f32::from(thing.is_lit);
+        pull += marked * (-ahead.abs() / (side * if ahead < 0.0 { 0.08 } else { 0.4 })).exp();
         End {
-            place: thing.bounds.centre(),
-            reach: radius.clamp(0.045 * side, 0.13 * side),
-            weight: PULL_OF_THINGS * pull * thing.salience * passed * near(aside, 2.0 + self.wobble * ahead.max(0.0)),
+            place: aim(&thing.bounds, self.place),
+            reach: radius.min(breadth).clamp(0.045 * side, 0.13 * side),
+            weight: pull * near(aside, breadth, 2.0 + self.wobble * ahead.max(0.0)),
             source: "snapped",
         }
     }

@@ -3,7 +3,7 @@
 use super::{
     Candidate, USUAL_REACH, Wanted,
     ends::{End, Sighted},
-    things::Thing,
+    things::{Thing, aim},
     widget,
 };
 use crate::{
@@ -12,14 +12,22 @@ use crate::{
     indicator::Sighting,
 };
 
+// These are odds against the plain copy.
 /// The game takes any stroke that goes the hint's way.
 const ONLY_THE_WAY: f32 = 0.16;
 /// The whole hint is drawn beside the things that it means.
-const DRAWN_BESIDE: f32 = 0.08;
-/// Of drags up the screen, the piece rides above the finger.
-const LIFTED: f32 = 0.14;
+const DRAWN_BESIDE: f32 = 0.14;
+/// On a drag up the screen, the piece rides above the finger.
+const LIFTED: f32 = 0.4;
 /// Of the best widget pair if it fits exactly, for a track longer and shorter than T_traj.
 const WIDGET_PAIR: [f32; 2] = [0.6, 0.12];
+
+/// Makes the weights add up to 1, and gives what they added up to.
+fn normalise(candidates: &mut [Candidate]) -> f32 {
+    let total = candidates.iter().map(|candidate| candidate.weight).sum::<f32>().max(1e-6);
+    candidates.iter_mut().for_each(|candidate| candidate.weight /= total);
+    total
+}
 
 pub struct Stage<'a> {
     pub config: &'a config::Gestures,
@@ -39,33 +47,71 @@ impl Stage<'_> {
         span.component_div(&self.screen.extent()).norm() >= self.config.t_traj
     }
 
-    pub fn drags(&self, path: &[Point], unseen: [f32; 2], pointer: &Sighting) -> Vec<Candidate> {
+    /// With how well the path's ends suit the things on screen: 1 on bare ground, and else more.
+    pub fn drags(
+        &self,
+        path: &[Point],
+        unseen: [f32; 2],
+        other_points: &[(Point, f32)],
+    ) -> (Vec<Candidate>, f32) {
+        let mut copies = self.copies(path, unseen);
+        for (shift, prior) in self.shifts(path, other_points) {
+            let moved: Vec<Point> = path.iter().map(|point| point + shift).collect();
+            let beside = self.copies(&moved, unseen).into_iter();
+            copies.extend(
+                beside.map(|copy| Candidate { source: "perturbed", ..copy.weighing(prior) }),
+            );
+        }
+        let suitability = normalise(&mut copies);
+        copies.retain(|copy| copy.weight > 0.002);
         let mut all = self.widget_pairs(path);
         if self.config.direct {
-            let copies = self.copies(path, unseen);
             all.extend(copies.iter().flat_map(|copy| self.lifted(copy)));
             all.extend(copies);
-            all.extend(self.drawn_beside(path, pointer));
             all.extend(self.ways(path));
         }
-        let total: f32 = all.iter().map(|candidate| candidate.weight).sum();
-        let share = |candidate: Candidate| candidate.weighing(1.0 / total.max(1e-6));
-        all.into_iter().map(share).collect()
+        normalise(&mut all);
+        (all, suitability)
+    }
+
+    /// The whole hint may be drawn beside what it means, or act by another point than its tip.
+    fn shifts(&self, path: &[Point], other_points: &[(Point, f32)]) -> Vec<(Point, f32)> {
+        let (side, way) = (self.side(), direction(path[1] - path[0]));
+        // Its ends are moved along it anyway.
+        let sideways = |thing: &Thing| {
+            let offset = thing.bounds.centre() - path[0];
+            let fit = bell(way.perp(&offset), 0.12 * side) * bell(way.dot(&offset), 0.18 * side);
+            (offset - way * way.dot(&offset), DRAWN_BESIDE * thing.salience.min(1.0).sqrt() * fit)
+        };
+        let mut near: Vec<(Point, f32)> = self.things.iter().map(sideways).collect();
+        near.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut shifts = vec![(Point::zeros(), 1.0)];
+        for shift in near {
+            let is_new =
+                shifts.iter().all(|(known, _)| (known - shift.0).norm() > 0.6 * USUAL_REACH * side);
+            shifts.extend((is_new && shifts.len() <= 2).then_some(shift));
+        }
+        [&shifts[1..], other_points].concat()
     }
 
     /// The pointer's path, with each likely start and each likely end.
     fn copies(&self, path: &[Point], unseen: [f32; 2]) -> Vec<Candidate> {
         let (last, side) = (path.len() - 1, self.side());
-        let ends = |end: usize, inner: usize, unseen: f32, pull: f32| {
+        let ends = |end: usize, inner: usize, unseen: f32| {
             let leg = path[end] - path[inner];
             let wobble = (3.0 / leg.norm().max(1.0)).min(0.4) + if last > 1 { 0.3 } else { 0.03 };
-            let sighted = Sighted { place: path[end], onward: direction(leg), unseen, wobble };
-            let mut ends = sighted.ends(self.things, pull, side);
-            ends.retain(|end| self.screen.grown(2.0).contains(end.place));
+            let sighted = Sighted {
+                place: path[end],
+                onward: direction(leg),
+                unseen,
+                length: path_length(path),
+                wobble,
+            };
+            let mut ends = sighted.ends(self.things, end == 0, side);
+            ends.retain(|end| end.weight > 0.004 && self.screen.grown(2.0).contains(end.place));
             ends
         };
-        // A drag begins on a thing more often than it ends on one.
-        let (starts, ends) = (ends(0, 1, unseen[0], 1.0), ends(last, last - 1, unseen[1], 0.6));
+        let (starts, ends) = (ends(0, 1, unseen[0]), ends(last, last - 1, unseen[1]));
         let way = direction(path[last] - path[0]);
         let joined = |start: &End, end: &End| {
             let source = ["snapped", "extended", "direct"]
@@ -73,46 +119,53 @@ impl Stage<'_> {
                 .find(|source| [start.source, end.source].contains(source))?;
             // No game asks for a drag that ends on the thing that it began on.
             let span = (end.place - start.place).dot(&way);
-            let is_far = if last > 1 { 1.0 } else { 1.0 - bell(span.max(0.0).powi(2) / (0.08 * side), 0.08 * side) };
+            let is_far = if last > 1 {
+                1.0
+            } else {
+                1.0 - bell(span.max(0.0).powi(2) / (0.08 * side), 0.08 * side)
+            };
             let weight = start.weight * end.weight * is_far;
-            let candidate = Candidate::between(path, [start.place, end.place], weight, source, side);
+            let candidate =
+                Candidate::between(path, [start.place, end.place], weight, source, side);
             Some(Candidate { wanted: Wanted::Places([start.reach, end.reach]), ..candidate })
         };
-        let mut copies: Vec<Candidate> =
-            starts.iter().flat_map(|start| ends.iter().filter_map(|end| joined(start, end))).collect();
-        let total: f32 = copies.iter().map(|copy| copy.weight).sum();
-        copies.iter_mut().for_each(|copy| copy.weight /= total.max(1e-6));
-        copies.retain(|copy| copy.weight > 0.001);
-        copies
+        starts.iter().flat_map(|start| ends.iter().filter_map(|end| joined(start, end))).collect()
     }
 
-    /// Block puzzles hold the piece above the finger, so a drag up to a board must end lower.
-    fn lifted(&self, copy: &Candidate) -> Option<Candidate> {
-        let (lift, mut lower) = (self.config.piece_lift * self.side(), copy.clone());
-        let rise = copy.path[0].y - copy.path.last()?.y;
-        lower.path.last_mut()?.y += lift;
-        let is_apt = lift > 0.0 && rise > 1.5 * lift && copy.weight > 0.02;
-        is_apt.then(|| Candidate { source: "lifted", ..lower.weighing(LIFTED) })
-    }
-
-    /// The path moved whole: onto a thing near its start, or along the pointer.
-    fn drawn_beside(&self, path: &[Point], pointer: &Sighting) -> Vec<Candidate> {
-        let side = self.side();
-        let to_palm = pointer.bounds.centre() - pointer.tip;
-        let step = direction(to_palm) * 0.08 * side;
-        let mut shifts = vec![(-step, 0.3), (step, 0.2), (to_palm, 0.15)];
-        let mut near: Vec<(Point, f32)> = (self.things.iter())
-            .map(|thing| (thing.bounds.centre() - path[0], thing.salience))
-            .map(|(shift, salience)| (shift, salience * bell(shift.norm(), 0.1 * side)))
-            .collect();
-        near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        shifts.extend(near.into_iter().take(3));
-        let total: f32 = shifts.iter().map(|(_, weight)| weight).sum();
-        let moved = |(shift, weight): (Point, f32)| {
-            let path = path.iter().map(|point| point + shift).collect();
-            Candidate::new(path, DRAWN_BESIDE * weight / total, "perturbed", side)
+    /// Block puzzles hold the piece above the finger, so a drag up to a board must end lower. Some
+    /// also centre the piece on the finger, wherever it was picked up.
+    fn lifted(&self, copy: &Candidate) -> Vec<Candidate> {
+        let (lift, start, last) =
+            (self.config.piece_lift * self.side(), copy.path[0], copy.path.len() - 1);
+        if lift == 0.0 || start.y - copy.path[last].y < 1.5 * lift || copy.weight < 0.01 {
+            return Vec::new();
+        }
+        let held =
+            self.things.iter().map(|thing| thing.bounds).filter(|bounds| bounds.contains(start));
+        let piece = held
+            .filter(|bounds| bounds.extent().max() < 0.4 * self.side())
+            .max_by(|a, b| a.area().total_cmp(&b.area()));
+        let off_centre = piece.map_or(0.0, |piece| piece.centre().x - start.x);
+        let aside = 0.06 * self.side();
+        let drops = [
+            (0.0, 1.0, 0.45),
+            (off_centre, 1.0, 0.2),
+            (0.0, 0.65, 0.15),
+            (aside, 1.0, 0.1),
+            (-aside, 1.0, 0.1),
+        ];
+        let lower = |(across, down, share): (f32, f32, f32)| {
+            let end = copy.path[last] + Point::new(across, down * lift);
+            let lower = Candidate::between(
+                &copy.path,
+                [start, end],
+                LIFTED * share * copy.weight,
+                "lifted",
+                self.side(),
+            );
+            Candidate { wanted: Wanted::Places([USUAL_REACH * self.side(), 0.8 * aside]), ..lower }
         };
-        shifts.into_iter().map(moved).collect()
+        drops.map(lower).into()
     }
 
     /// A swaying hand or a slider shows the kind of stroke, and the game may want it elsewhere.
@@ -131,7 +184,9 @@ impl Stage<'_> {
             stroke(start, long, 0.3, 0.1, "extended"),
             stroke(self.screen.centre() - way * long / 2.0, long, 0.25, 0.07, "elsewhere"),
         ];
-        let from_thing = |(thing, share): (Point, f32)| stroke(thing, 0.3 * side, 0.08, 0.08 * share, "elsewhere");
+        let from_thing = |(thing, share): (Point, f32)| {
+            stroke(thing, 0.3 * side, 0.08, 0.08 * share, "elsewhere")
+        };
         ways.extend(self.chief_things(start, 2).into_iter().map(from_thing));
         ways
     }
@@ -142,8 +197,14 @@ impl Stage<'_> {
         let count = if self.config.direct { 3 } else { self.config.candidates };
         let pairs = widget::pairs(self.widgets, track, self.config.lambda, count);
         let candidate = |(pair, rank): (widget::Pair, i32)| {
-            let weight = best * 0.5f32.powi(rank) * (pair.f / (0.2 * self.side())).exp();
-            Candidate::between(path, [pair.from, pair.to], weight.max(1e-6), "widget", self.side())
+            let weight = best * 0.5f32.powi(rank) * (pair.f / (0.3 * self.side())).exp();
+            Candidate::between(
+                path,
+                [aim(&pair.from, track.0), aim(&pair.to, track.1)],
+                weight.max(1e-6),
+                "widget",
+                self.side(),
+            )
         };
         pairs.into_iter().zip(0..).map(candidate).collect()
     }
@@ -157,9 +218,17 @@ impl Stage<'_> {
             let is_central = self.screen.grown(-0.1 * side).contains(thing.bounds.centre());
             let prior = if is_central { 1.0 } else { 0.2 } * if offset.y > 0.0 { 1.0 } else { 0.6 };
             let nearness = bell(offset.x, 0.4 * side) * bell(offset.y, 0.8 * side);
-            (thing.bounds.centre(), thing.salience.powi(2) * prior * nearness)
+            (
+                thing.bounds.centre(),
+                (thing.salience.powi(2) + 5.0 * f32::from(thing.is_original)) * prior * nearness,
+            )
         };
-        let mut all: Vec<_> = self.things.iter().filter(|t| !t.bounds.grown(8.0).contains(place)).map(appeal).collect();
+        let mut all: Vec<_> = self
+            .things
+            .iter()
+            .filter(|t| !t.bounds.grown(8.0).contains(place))
+            .map(appeal)
+            .collect();
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut chief: Vec<(Point, f32)> = Vec::new();
         for thing in all {
@@ -172,15 +241,23 @@ impl Stage<'_> {
 
     pub fn taps(&self, place: Point, pointer: &Sighting) -> Vec<Candidate> {
         let side = self.side();
-        let sighted = Sighted { place, onward: pointer.heading, unseen: 0.02 * side, wobble: 0.3 };
+        let sighted = Sighted {
+            place,
+            onward: pointer.heading,
+            unseen: 0.02 * side,
+            length: 0.0,
+            wobble: 0.3,
+        };
         let tap = |end: End| Candidate {
             path: vec![end.place],
             wanted: Wanted::Places([end.reach; 2]),
             weight: end.weight,
             source: end.source,
         };
-        let ends = sighted.ends(self.things, 1.0, side).into_iter();
-        ends.filter(|end| end.weight > 0.02 && self.screen.contains(end.place)).map(tap).collect()
+        let ends = sighted.ends(self.things, false, side).into_iter();
+        let mut taps: Vec<Candidate> = ends.filter(|end| end.weight > 0.02).map(tap).collect();
+        normalise(&mut taps);
+        taps
     }
 
     /// Drags of which only one place was seen: to it, from it, or some way about it.
@@ -190,14 +267,20 @@ impl Stage<'_> {
         for (thing, share) in self.chief_things(place, 4) {
             let arriving = Candidate::new(vec![thing, place], 0.45 * share, "snapped", side);
             all.extend(self.lifted(&arriving));
-            all.extend([arriving, Candidate::new(vec![place, thing], 0.15 * share, "snapped", side)]);
+            all.extend([
+                arriving,
+                Candidate::new(vec![place, thing], 0.15 * share, "snapped", side),
+            ]);
         }
-        let ways = [(-Point::y(), 0.13), (Point::x(), 0.12), (-Point::x(), 0.08), (Point::y(), 0.07)];
-        all.extend(ways.into_iter().filter(|_| self.config.direct).map(|(way, weight)| Candidate {
-            path: vec![place, place + way * 0.17 * side],
-            wanted: Wanted::Way { start_reach: USUAL_REACH * side, least_length: 0.1 * side },
-            weight,
-            source: "perturbed",
+        let ways =
+            [(-Point::y(), 0.13), (Point::x(), 0.12), (-Point::x(), 0.08), (Point::y(), 0.07)];
+        all.extend(ways.into_iter().filter(|_| self.config.direct).map(|(way, weight)| {
+            Candidate {
+                path: vec![place, place + way * 0.17 * side],
+                wanted: Wanted::Way { start_reach: USUAL_REACH * side, least_length: 0.1 * side },
+                weight,
+                source: "perturbed",
+            }
         }));
         all
     }

@@ -74,4 +74,3 @@ impl Gesture {
         self.kind == other.kind && [0.0, 0.5, 1.0].iter().all(is_close)
     }
 }
-

@@ -28,13 +28,20 @@ pub fn swipes(
         ([across, across], 0.1, "perturbed"),
         ([-across, -across], 0.1, "perturbed"),
     ];
-    let copies = copies.into_iter().filter(|_| config.direct).map(|([first, last], weight, source)| {
-        Candidate::between(path, [start + first, end + last], weight, source, side)
-    });
+    let copies =
+        copies.into_iter().filter(|_| config.direct).map(|([first, last], weight, source)| {
+            Candidate::between(path, [start + first, end + last], weight, source, side)
+        });
     let best = if is_long { 0.9 } else { 0.36 };
     let pairs = widget::pairs(widgets, (start, end), config.lambda, config.candidates);
     let pairs = pairs.into_iter().zip(0..).map(|(pair, rank)| {
-        Candidate::between(&[start, end], [pair.from, pair.to], best * 0.9f32.powi(rank), "widget", side)
+        Candidate::between(
+            &[start, end],
+            [pair.from.centre(), pair.to.centre()],
+            best * 0.9f32.powi(rank),
+            "widget",
+            side,
+        )
     });
     copies.chain(pairs).collect()
 }

@@ -4,7 +4,7 @@ use super::{
     Candidate, Gesture, GestureKind, chance,
     explanations::Stage,
     paper,
-    things::{Thing, detail},
+    things::{detail, things},
 };
 use crate::{
     config::{self, Ranking},
@@ -15,6 +15,8 @@ use image::RgbImage;
 
 /// However sure the direction seems, its reverse keeps this share.
 const LEAST_REVERSE: f32 = 0.05;
+/// Of a drag from one plain piece to another.
+const USUAL_SUITABILITY: f32 = 9.0;
 
 pub struct Ranker<'a> {
     pub config: &'a config::Gestures,
@@ -22,26 +24,39 @@ pub struct Ranker<'a> {
     pub frame: &'a Frame,
     pub background: &'a RgbImage,
     pub widgets: &'a [Rect],
+    /// Those from which the paper's pairs are made.
+    pub paired: &'a [Rect],
     /// Places that the hint lights up.
     pub lit: &'a [Rect],
+    /// Widgets of which the pointer carries a ghost.
+    pub originals: &'a [Rect],
 }
 
 impl Ranker<'_> {
     pub fn rank(&self, trajectories: &[Trajectory]) -> Vec<Gesture> {
         let (side, config) = (self.side(), self.config);
-        let widgets = if config.widgets { self.widgets } else { &[] };
-        let things = widgets.iter().map(|&widget| Thing::seen_in(self.background, widget, side));
-        let things: Vec<Thing> = things.chain(self.lit.iter().map(|&place| Thing::lit(place))).collect();
-        let stage = Stage { config, widgets, things: &things, screen: self.frame.working_size().area() };
+        let [widgets, paired] =
+            if config.widgets { [self.widgets, self.paired] } else { [&[][..]; 2] };
+        let things = things(self.background, widgets, self.lit, self.originals);
+        let stage = Stage {
+            config,
+            widgets: paired,
+            things: &things,
+            screen: self.frame.working_size().area(),
+        };
 
         // The readings compete, and together are as likely as the best is believed.
         let surest = trajectories.iter().map(|reading| reading.belief).fold(0.0, f32::max);
-        let total: f32 = trajectories.iter().map(|reading| reading.belief.powi(3)).sum();
-        let mut candidates = Vec::new();
-        for reading in trajectories {
-            let share = surest * reading.belief.powi(3) / total;
-            candidates.extend(self.candidates(&stage, reading).into_iter().map(|c| c.weighing(share)));
-        }
+        let weighed = |reading: &Trajectory| {
+            self.candidates(&stage, reading)
+                .into_iter()
+                .map(|c| c.weighing(reading.belief.powi(3)))
+                .collect()
+        };
+        let mut candidates: Vec<Vec<Candidate>> = trajectories.iter().map(weighed).collect();
+        let total: f32 = candidates.iter().flatten().map(|candidate| candidate.weight).sum();
+        let share = surest / if config.ranking == Ranking::Chance { total } else { surest.powi(3) };
+        candidates.iter_mut().flatten().for_each(|candidate| candidate.weight *= share);
 
         let tolerance = config.distinct * self.frame.view.extent().min();
         let mut ranked: Vec<Gesture> = Vec::new();
@@ -55,6 +70,7 @@ impl Ranker<'_> {
         match config.ranking {
             Ranking::Chance => chance::choose(candidates, config.candidates, side, admit),
             Ranking::Paper => {
+                let mut candidates = candidates.concat();
                 candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
                 candidates.iter().for_each(|candidate| _ = admit(candidate, candidate.weight));
             }
@@ -67,10 +83,14 @@ impl Ranker<'_> {
     }
 
     fn candidates(&self, stage: &Stage, reading: &Trajectory) -> Vec<Candidate> {
-        let (config, pointer) = (self.config, &reading.pointer);
+        let config = self.config;
         let (path, odds, [early, late]) = match &reading.shown {
-            Shown::Press(place) if config.taps && config.direct => return stage.taps(*place, pointer),
-            Shown::Glimpse(place) if config.ranking == Ranking::Chance => return stage.drags_through(*place),
+            Shown::Press(place) if config.taps && config.direct => {
+                return stage.taps(*place, &reading.pointer);
+            }
+            Shown::Glimpse(place) if config.ranking == Ranking::Chance => {
+                return stage.drags_through(*place);
+            }
             Shown::Press(_) | Shown::Glimpse(_) => return Vec::new(),
             Shown::Drag { path, odds, unseen } => (path, odds + self.prior_odds(path), *unseen),
         };
@@ -78,10 +98,14 @@ impl Ranker<'_> {
         let reversed: Vec<Point> = path.iter().rev().copied().collect();
         let one_way = |(path, unseen, share): (&Vec<Point>, [f32; 2], f32)| {
             let (candidates, share) = match config.ranking {
-                Ranking::Chance => (stage.drags(path, unseen, pointer), share),
-                Ranking::Paper => {
-                    (paper::swipes(path, stage.widgets, stage.is_long(path), config, self.side()), share.max(0.25))
+                Ranking::Chance => {
+                    let (drags, suitability) = stage.drags(path, unseen, &reading.other_points);
+                    (drags, share * (suitability / USUAL_SUITABILITY).sqrt().clamp(0.55, 1.7))
                 }
+                Ranking::Paper => (
+                    paper::swipes(path, stage.widgets, stage.is_long(path), config, self.side()),
+                    share.max(0.25),
+                ),
             };
             candidates.into_iter().map(move |candidate| candidate.weighing(share))
         };
@@ -102,8 +126,9 @@ impl Ranker<'_> {
 
     fn gesture(&self, path: &[Point], score: f32, source: &'static str) -> Gesture {
         let (first, last) = (self.frame.view.min, self.frame.view.max.add_scalar(-1.0));
-        let in_frame =
-            |point: &Point| self.frame.to_frame(*point).sup(&first).inf(&last).map(|v| v.round() as u32).into();
+        let in_frame = |point: &Point| {
+            self.frame.to_frame(*point).sup(&first).inf(&last).map(|v| v.round() as u32).into()
+        };
         let stretch = (path_length(path) / (0.5 * self.side())).clamp(1.0, 2.0);
         let (kind, duration_ms, rest_ms) = match path.len() {
             1 => (GestureKind::Tap, 0, 0),

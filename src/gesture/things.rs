@@ -1,37 +1,77 @@
 //! What a stroke may begin or end on, and how much each stands out.
 
-use crate::frame::{Point, Rect, bell, colour_at, colour_gap};
+use crate::frame::{Point, Rect, bell, colour_at, colour_gap, size_of};
 use image::RgbImage;
 
 /// The side of a typical piece, as a share of the screen's shorter side.
 const USUAL_SIZE: f32 = 0.15;
-/// A thing that the hint lights up counts this many times as much as the plainest of pieces.
-const LIT: f32 = 4.0;
+/// The salience that a glow adds to the widget in it, or has alone.
+const GLOW: f32 = 1.6;
 
 #[derive(Clone, Copy)]
 pub struct Thing {
     pub bounds: Rect,
     /// About 1 for a piece in plain view.
     pub salience: f32,
+    pub is_lit: bool,
+    /// Whether the pointer carries a ghost of it.
+    pub is_original: bool,
 }
 
-impl Thing {
-    pub fn lit(bounds: Rect) -> Self {
-        Self { bounds, salience: LIT }
-    }
-
-    pub fn seen_in(picture: &RgbImage, bounds: Rect, side: f32) -> Self {
-        const RAYS: usize = 16;
-        let gap_along = |n: usize| {
-            let (sin, cos) = (n as f32 * std::f32::consts::TAU / RAYS as f32).sin_cos();
-            let to_edge = bounds.extent().component_mul(&Point::new(cos, sin)) / (2.0 * cos.abs().max(sin.abs()));
-            let at = |share: f32| colour_at(picture, bounds.centre() + to_edge * share);
-            f32::from(colour_gap(at(0.45), at(1.3)).min(90))
+/// The widgets, and the places that the hint lights up.
+pub fn things(
+    picture: &RgbImage,
+    widgets: &[Rect],
+    lit: &[Rect],
+    originals: &[Rect],
+) -> Vec<Thing> {
+    let side = size_of(picture).shorter_side();
+    let thing = |&bounds: &Rect| Thing {
+        bounds,
+        salience: salience(picture, &bounds, side),
+        is_lit: false,
+        is_original: originals.contains(&bounds),
+    };
+    let mut things: Vec<Thing> = widgets.iter().map(thing).collect();
+    for glow in lit {
+        let is_in_it = |thing: &&mut Thing| {
+            glow.contains(thing.bounds.centre()) && glow.overlap(&thing.bounds) > 0.2
         };
-        let contrast = (0..RAYS).map(gap_along).sum::<f32>() / (RAYS as f32 * 70.0);
-        let size = bell((bounds.area().sqrt() / (USUAL_SIZE * side)).ln(), 0.6);
-        let roundness = (bounds.extent().min() / bounds.extent().max()).sqrt();
-        Self { bounds, salience: (0.25 + contrast) * size * roundness }
+        let appeal = |thing: &Thing| thing.salience * glow.overlap(&thing.bounds);
+        match things.iter_mut().filter(is_in_it).max_by(|a, b| appeal(a).total_cmp(&appeal(b))) {
+            Some(thing) => (thing.salience, thing.is_lit) = (thing.salience + GLOW, true),
+            None => things.push(Thing {
+                bounds: *glow,
+                salience: GLOW,
+                is_lit: true,
+                is_original: false,
+            }),
+        }
+    }
+    things
+}
+
+fn salience(picture: &RgbImage, bounds: &Rect, side: f32) -> f32 {
+    const RAYS: usize = 16;
+    let gap_along = |n: usize| {
+        let (sin, cos) = (n as f32 * std::f32::consts::TAU / RAYS as f32).sin_cos();
+        let to_edge =
+            bounds.extent().component_mul(&Point::new(cos, sin)) / (2.0 * cos.abs().max(sin.abs()));
+        let at = |share: f32| colour_at(picture, bounds.centre() + to_edge * share);
+        f32::from(colour_gap(at(0.45), at(1.3)).min(90))
+    };
+    let contrast = (0..RAYS).map(gap_along).sum::<f32>() / (RAYS as f32 * 70.0);
+    let size = bell((bounds.area().sqrt() / (USUAL_SIZE * side)).ln(), 0.6);
+    let roundness = (bounds.extent().min() / bounds.extent().max()).sqrt();
+    (0.25 + contrast) * size * roundness
+}
+
+/// Where to touch a thing. A pointer that was seen on it knows best, unless it was near the rim.
+pub fn aim(bounds: &Rect, seen: Point) -> Point {
+    let core = bounds.extent() / 4.0;
+    match bounds.contains(seen) {
+        true => seen.sup(&(bounds.min + core)).inf(&(bounds.max - core)),
+        false => bounds.centre(),
     }
 }
 

@@ -10,8 +10,8 @@ pub fn f(s: Point, e: Point, (start, end): (Point, Point), lambda: f32) -> f32 {
 }
 
 pub struct Pair {
-    pub from: Point,
-    pub to: Point,
+    pub from: Rect,
+    pub to: Rect,
     pub f: f32,
 }
 
@@ -20,12 +20,14 @@ pub fn pairs(widgets: &[Rect], track: (Point, Point), lambda: f32, count: usize)
     let mut pairs: Vec<Pair> = (widgets.iter())
         .flat_map(|s| widgets.iter().map(move |e| (s, e)))
         .filter(|(s, e)| !s.contains(e.centre()))
-        .map(|(s, e)| (s.centre(), e.centre()))
-        .filter(|(from, to)| (to - from).dot(&(track.1 - track.0)) > 0.0)
-        .map(|(from, to)| Pair { from, to, f: f(from, to, track, lambda) })
+        .filter(|(s, e)| (e.centre() - s.centre()).dot(&(track.1 - track.0)) > 0.0)
+        .map(|(&from, &to)| Pair { from, to, f: f(from.centre(), to.centre(), track, lambda) })
         .collect();
+    if count < pairs.len() {
+        pairs.select_nth_unstable_by(count, |a, b| b.f.total_cmp(&a.f));
+        pairs.truncate(count);
+    }
     pairs.sort_by(|a, b| b.f.total_cmp(&a.f));
-    pairs.truncate(count);
     pairs
 }
 
@@ -45,7 +47,7 @@ mod tests {
     fn slope_outweighs_nearness() {
         let at = |x, y| Rect::around(Point::new(x, y), 10.0);
         let widgets = [at(90.0, 100.0), at(200.0, 125.0), at(280.0, 100.0)];
-        assert_eq!(pairs(&widgets, TRACK, 10.0, 3)[0].to, widgets[2].centre());
-        assert_eq!(pairs(&widgets, TRACK, 0.0, 3)[0].to, widgets[1].centre());
+        assert_eq!(pairs(&widgets, TRACK, 10.0, 3)[0].to, widgets[2]);
+        assert_eq!(pairs(&widgets, TRACK, 0.0, 3)[0].to, widgets[1]);
     }
 }

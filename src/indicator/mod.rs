@@ -1,8 +1,10 @@
 //! Where the hint is in a frame.
 
+pub mod band;
 pub mod fingertip;
 mod models;
 pub mod motion;
+pub mod patches;
 mod pool;
 pub mod sam;
 pub mod template;

@@ -1,14 +1,15 @@
 //! What stays still in a run of frames, and what moves against it.
 
-use super::{Kind, Seen, Sighting};
-use crate::frame::{Point, Rect, colour_at, colour_gap, mean, size_of};
-use image::{GrayImage, Luma, RgbImage};
-use imageproc::region_labelling::{Connectivity, connected_components};
+use super::{
+    Seen, Sighting,
+    patches::{self, STEP},
+};
+use crate::frame::{Point, Rect, colour_at, colour_gap, size_of};
+use image::{GrayImage, RgbImage};
+use std::cell::OnceCell;
 
 const COMPARED_FRAMES: usize = 16;
 const MEDIAN_FRAMES: usize = 13;
-/// Changes are kept at half the working size.
-const STEP: u32 = 2;
 
 /// The median picture, leaving out each frame's `covered` boxes wherever another frame shows more.
 pub fn background(frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
@@ -50,78 +51,64 @@ pub fn background(frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
     median
 }
 
-/// Where one frame differs from the background.
-pub struct Changes {
-    changed: GrayImage,
-    count: u32,
+/// The largest difference in any channel, in each pixel of a mask.
+pub fn gaps(a: &RgbImage, b: &RgbImage) -> GrayImage {
+    let mut gaps = GrayImage::new(a.width() / STEP, a.height() / STEP);
+    let (columns, pitch) = (gaps.width() as usize, a.width() as usize * 3);
+    let mut row = vec![0u8; pitch];
+    let bands = a.chunks_exact(2 * pitch).zip(b.chunks_exact(2 * pitch));
+    for (to, (a, b)) in gaps.chunks_exact_mut(columns).zip(bands) {
+        let upper = a[..pitch].iter().zip(&b[..pitch]);
+        let lower = a[pitch..].iter().zip(&b[pitch..]);
+        for (gap, (upper, lower)) in row.iter_mut().zip(upper.zip(lower)) {
+            *gap = upper.0.abs_diff(*upper.1).max(lower.0.abs_diff(*lower.1));
+        }
+        for (to, pair) in to.iter_mut().zip(row.as_chunks::<6>().0) {
+            *to = pair.iter().copied().fold(0, u8::max);
+        }
+    }
+    gaps
 }
 
-/// A connected patch of change.
-pub struct Blob {
-    pub sighting: Sighting,
-    pub pixels: Vec<Point>,
+/// Where one frame differs from the background.
+pub struct Changes {
+    pub mask: GrayImage,
+    count: u32,
+    points: OnceCell<Vec<Point>>,
 }
 
 impl Changes {
-    pub fn between(picture: &RgbImage, background: &RgbImage, threshold: u8) -> Self {
-        let mut changed = GrayImage::new(picture.width() / STEP, picture.height() / STEP);
-        let (columns, pitch) = (changed.width() as usize, 3 * STEP as usize);
-        let band = picture.width() as usize * pitch;
-        let rows = picture.chunks_exact(band).zip(background.chunks_exact(band));
-        for (to, (now, still)) in changed.chunks_exact_mut(columns).zip(rows) {
-            let pairs = now.chunks_exact(pitch).zip(still.chunks_exact(pitch));
-            for (to, (a, b)) in to.iter_mut().zip(pairs) {
-                *to = u8::from(colour_gap([a[0], a[1], a[2]], [b[0], b[1], b[2]]) > threshold);
-            }
+    pub fn above(mut gaps: GrayImage, threshold: u8) -> Self {
+        gaps.iter_mut().for_each(|gap| *gap = u8::from(*gap > threshold));
+        Self {
+            count: gaps.iter().map(|&on| u32::from(on)).sum(),
+            mask: gaps,
+            points: OnceCell::new(),
         }
-        Self { count: changed.iter().map(|&on| u32::from(on)).sum(), changed }
     }
 
     pub fn at(&self, point: Point) -> bool {
         let [x, y] = [point.x, point.y].map(|value| (value / STEP as f32) as u32);
-        point.min() >= 0.0
-            && self.changed.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] != 0)
+        point.min() >= 0.0 && self.mask.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] != 0)
     }
 
-    pub fn points(&self) -> impl Iterator<Item = Point> + '_ {
-        self.changed.enumerate_pixels().filter(|(.., on)| on[0] != 0).map(|(x, y, _)| place(x, y))
+    pub fn points(&self) -> &[Point] {
+        self.points.get_or_init(|| patches::points(&self.mask))
     }
 
     /// The share of the screen that changed.
     pub fn share(&self) -> f32 {
-        self.count as f32 / self.changed.len() as f32
-    }
-
-    /// The share of all change that is in this blob.
-    pub fn share_of(&self, blob: &Blob) -> f32 {
-        blob.pixels.len() as f32 / self.count as f32
-    }
-
-    /// Patches of a pointer's size and shape, largest first.
-    pub fn blobs(&self) -> Vec<Blob> {
-        let mut patches: Vec<Vec<Point>> = Vec::new();
-        let labels = connected_components(&self.changed, Connectivity::Eight, Luma([0]));
-        for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|(.., label)| label[0] != 0)
-        {
-            patches.resize_with(patches.len().max(label as usize), Vec::new);
-            patches[label as usize - 1].push(place(x, y));
-        }
-        patches.sort_by_key(|pixels| std::cmp::Reverse(pixels.len()));
-        patches.into_iter().filter(|pixels| pixels.len() >= 24).filter_map(blob).collect()
+        self.count as f32 / self.mask.len() as f32
     }
 }
 
-fn place(x: u32, y: u32) -> Point {
-    Point::new((x * STEP) as f32, (y * STEP) as f32).add_scalar(0.5)
-}
-
-fn blob(pixels: Vec<Point>) -> Option<Blob> {
-    let tip = mean(pixels.iter().copied())?;
-    let widen = |rect: Rect, p: &Point| Rect { min: rect.min.inf(p), max: rect.max.sup(p) };
-    let bounds = pixels.iter().fold(Rect::around(tip, 0.0), widen).grown(1.0);
-    let (short, long) = (bounds.extent().min(), bounds.extent().max());
-    let sighting = Sighting { kind: Kind::Mover, score: 0.5, tip, bounds, heading: Point::zeros() };
-    (short >= 12.0 && long <= 170.0 && long < 3.0 * short).then_some(Blob { sighting, pixels })
+/// `usual`, or half of it on a screen so calm that a faint pointer can be told from noise.
+pub fn threshold_for(gaps: &[GrayImage], usual: u8) -> u8 {
+    let faint = |gaps: &GrayImage| {
+        gaps.iter().map(|gap| u32::from(*gap > usual / 2 && *gap <= usual)).sum::<u32>()
+    };
+    let calm = gaps.iter().filter(|gaps| faint(gaps) * 25 < gaps.len() as u32).count();
+    if calm * 4 >= gaps.len() * 3 { usual / 2 } else { usual }
 }
 
 /// The share of the other frames in which the place of a sighting looks different.

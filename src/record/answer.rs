@@ -57,8 +57,11 @@ impl Answer {
         {
             return Err("an answer needs `tap`, or `start` with `end` or `direction`".into());
         }
-        if self.direction.is_some_and(|way| way.dx == 0.0 && way.dy == 0.0) {
-            return Err("a direction's dx and dy are both 0".into());
+        let is_sound = |way: &Direction| {
+            way.dx.hypot(way.dy).is_normal() && way.tolerance_deg > 0.0 && way.min_px.is_finite()
+        };
+        if !self.direction.iter().all(is_sound) {
+            return Err("a direction needs dx or dy other than 0, and a tolerance above 0".into());
         }
         self.areas().try_for_each(|area @ &[x0, y0, x1, y1]| {
             if !(x0 <= x1 && y0 <= y1) {

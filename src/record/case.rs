@@ -50,6 +50,13 @@ impl Case {
             )));
         }
         for frame in &mut case.frames {
+            if frame.file.to_string_lossy().contains(char::is_control) {
+                return Err(Error::Input(format!(
+                    "{}: a \\ in {:?} was read as an escape. Write / in paths.",
+                    file.display(),
+                    frame.file
+                )));
+            }
             frame.file =
                 file.with_file_name("").join(frame.file.to_string_lossy().replace('\\', "/"));
         }
@@ -92,7 +99,7 @@ impl Writer {
         self.frames.push(json!({"file": name, "t_ms": t_ms}));
         let Size { width, height } = size_of(picture);
         for (key, value) in [("width", json!(width)), ("height", json!(height))] {
-            self.case.insert(key.into(), value);
+            self.case.entry(key).or_insert(value);
         }
         self.case.insert("frames".into(), self.frames.clone().into());
         replace(&self.folder.join(FILE_NAME), &self.case)

@@ -3,7 +3,7 @@
 use crate::{
     canvas::{Canvas, Colour, INK, WHITE},
     error::{Error, Result},
-    frame::{Frame, Point, Size, direction},
+    frame::{Point, Size, direction},
     gesture::Gesture,
     inference::Inference,
 };
@@ -29,10 +29,10 @@ pub fn check_name(file: &Path) -> Result<()> {
     }
 }
 
-/// `fallback` is shown where there is no hint.
-pub fn draw(inference: &Inference, fallback: Option<&Frame>, file: &Path) -> Result<()> {
+pub fn draw(inference: &Inference, file: &Path) -> Result<()> {
     let hint = inference.hint.as_ref();
-    let Some(frame) = hint.map(|hint| &hint.portrait.observation.seen().frame).or(fallback) else {
+    let shown = hint.map(|hint| &hint.portrait.observation).or(inference.frames.last());
+    let Some(frame) = shown.map(|observation| &observation.seen().frame) else {
         return Ok(());
     };
     let (width, height) = (frame.picture.width() * ZOOM, frame.picture.height() * ZOOM);

@@ -190,17 +190,20 @@ impl Session {
             return self.wait(Phase::Observing(takeover));
         }
         let inference = takeover.infer(&self.masks, &self.config);
-        let Some((best, hint)) = inference.gestures.first().zip(inference.hint.as_ref()) else {
+        if inference.gestures.is_empty() {
             if takeover.is_follow_up || self.now - takeover.looking_since >= limits.max_observe_ms {
                 return self.hand_back(*takeover, Reason::NoHint);
             }
             return self.wait(Phase::Observing(takeover));
-        };
-        let is_asked = self.asked_about.iter().any(|asked| resembles(asked, &hint.portrait));
-        self.wanted_mask = (!hint.has_mask && !is_asked).then(|| hint.portrait.clone());
+        }
+        let is_asked =
+            |portrait: &&Portrait| self.asked_about.iter().any(|asked| resembles(asked, portrait));
+        let unmasked = inference.hint.as_ref().filter(|hint| !hint.has_mask);
+        self.wanted_mask =
+            unmasked.map(|hint| &hint.portrait).filter(|portrait| !is_asked(portrait)).cloned();
 
         let tolerance = self.config.gesture.distinct * frame.seen().frame.size.shorter_side();
-        if !takeover.has_seen_enough(self.now, best, tolerance, &self.config) {
+        if !takeover.has_seen_enough(self.now, &inference, tolerance, &self.config) {
             return self.wait(Phase::Observing(takeover));
         }
         let Some(gesture) = takeover.next_try(&inference.gestures, tolerance) else {

@@ -13,11 +13,11 @@ const MAX_BURST: usize = 60;
 const STEADY_MS: u64 = 1200;
 /// A hand waits at the start of a drag too, and a weak hint may be followed by a clear one.
 const STEADY_DOUBTFUL_MS: u64 = 3500;
-const CLEAR_SCORE: f32 = 0.45;
+const CLEAR_BELIEF: f32 = 0.5;
 /// One more frame seldom changes the answer, so inference does not follow every frame.
 const INFER_EVERY_MS: u64 = 400;
 /// So a doubtful hint costs the fuzzer only a few tries.
-const WORTH_TRYING: f32 = 0.1;
+const WORTH_TRYING: f32 = 0.07;
 const LONGEST_HINT_MS: u64 = 6000;
 /// The tries that repeat the best swipe with another timing, as games judge strokes differently.
 const SLOW_TRY: usize = 5;
@@ -95,7 +95,6 @@ impl Takeover {
     /// The quiet frames alone, unless those from before the pause tell more.
     pub fn infer(&self, masks: &[Mask], config: &Config) -> Inference {
         let quiet = infer_with_masks(&self.burst, masks, config);
-        let is_clear = |inference: &Inference| inference.gestures.first().is_some_and(is_clear);
         if is_clear(&quiet) || self.earlier.is_empty() {
             return quiet;
         }
@@ -103,14 +102,15 @@ impl Takeover {
         if is_clear(&all) || quiet.gestures.is_empty() { all } else { quiet }
     }
 
-    /// Whether more frames are unlikely to change `best`.
+    /// Whether more frames are unlikely to change the best gesture.
     pub fn has_seen_enough(
         &mut self,
         now: u64,
-        best: &Gesture,
+        inference: &Inference,
         tolerance: f32,
         config: &Config,
     ) -> bool {
+        let Some(best) = inference.gestures.first() else { return false };
         let reversed =
             Gesture { points: best.points.iter().rev().copied().collect(), ..best.clone() };
         let is_same = |(known, _): &(Gesture, u64)| {
@@ -119,7 +119,7 @@ impl Takeover {
         self.steady = self.steady.take().filter(is_same);
         let steady_for = now - self.steady.get_or_insert((best.clone(), now)).1;
         let hint_for = now - *self.hint_since.get_or_insert(now);
-        let needed = if is_clear(best) { STEADY_MS } else { STEADY_DOUBTFUL_MS };
+        let needed = if is_clear(inference) { STEADY_MS } else { STEADY_DOUBTFUL_MS };
         let has_waited = now - self.looking_since >= config.session.min_observe_ms;
         self.has_tried || has_waited && (steady_for >= needed || hint_for >= LONGEST_HINT_MS)
     }
@@ -149,6 +149,7 @@ impl Takeover {
     }
 }
 
-fn is_clear(gesture: &Gesture) -> bool {
-    gesture.kind == GestureKind::Swipe && gesture.score >= CLEAR_SCORE
+fn is_clear(inference: &Inference) -> bool {
+    let is_a_swipe = inference.gestures.first().is_some_and(|best| best.kind == GestureKind::Swipe);
+    is_a_swipe && inference.belief >= CLEAR_BELIEF
 }

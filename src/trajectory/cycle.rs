@@ -4,9 +4,9 @@
 //! phase and share of those parts is weighed against the frames, in both directions.
 
 const BINS: usize = 40;
-const MAX_RATES: usize = 360;
+const MAX_RATES: usize = 260;
 /// A log prior below which a loop is not worth weighing.
-const UNLIKELY: f32 = -3.5;
+const UNLIKELY: f32 = -3.0;
 const LONGEST_PERIOD_S: f32 = 12.0;
 
 /// The pointer in one frame.
@@ -22,7 +22,7 @@ pub struct Sample {
 pub struct Cycle {
     /// The log odds that the gesture runs from progress 0 to progress 1.
     pub forward_odds: f32,
-    /// The log likelihood of the samples, in the better direction.
+    /// The log odds that the samples come from a loop, and not from anywhere along the track.
     pub evidence: f32,
     /// The best fit if it does, and if it does not.
     pub fits: [Fit; 2],
@@ -84,10 +84,9 @@ impl Shape {
         self.wait + self.travel
     }
 
-    fn log_likelihood(&self, phase: f32, progress: Option<f32>, pressed: f32) -> f32 {
+    fn moment(&self, phase: f32) -> Moment {
         let leaving = self.arrival() + self.rest;
         let eased = |share: f32| (share + share * share * (3.0 - 2.0 * share)) / 2.0;
-        // Where the pointer should be, how surely, the chance of missing it, and if it presses.
         let (expected, spread, missed, pressing) = if phase < self.wait {
             (0.0, 0.05, 0.2, 0.0)
         } else if phase < self.arrival() {
@@ -97,16 +96,45 @@ impl Shape {
         } else if self.returns {
             (1.0 - eased((phase - leaving) / (1.0 - leaving)), 0.12, 0.15, -1.0)
         } else {
-            return if progress.is_some() { 0.02f32.ln() } else { 0.0 };
+            return Moment { floor: 0.02f32.ln(), peak: f32::MIN, ..Moment::default() };
         };
-        let Some(progress) = progress else { return f32::ln(missed) };
-        let bell = (-0.5 * ((progress - expected) / spread).powi(2)).exp() / (2.5 * spread);
-        ((1.0 - missed) * (0.95 * bell + 0.05)).ln() + pressing * pressed
+        let seen = 1.0 - missed;
+        let (floor, peak) = (f32::ln(0.05 * seen), f32::ln(seen * (0.38 / spread + 0.05)));
+        Moment {
+            expected,
+            sharpness: 0.5 / (spread * spread),
+            peak,
+            floor,
+            absent: f32::ln(missed),
+            pressing,
+        }
     }
 }
 
-fn log_normal(value: f32, typical: f32, spread: f32) -> f32 {
-    -0.5 * ((value / typical).ln() / spread).powi(2)
+/// What a loop expects at one phase. Likelihoods are logs.
+#[derive(Clone, Copy, Default)]
+struct Moment {
+    expected: f32,
+    sharpness: f32,
+    /// Of a sighting at the expected place, of one far from it, and of none.
+    peak: f32,
+    floor: f32,
+    absent: f32,
+    /// 1 while the pointer should press, and -1 while it should not.
+    pressing: f32,
+}
+
+impl Moment {
+    fn log_likelihood(&self, progress: Option<f32>, pressed: f32) -> f32 {
+        progress.map_or(self.absent, |progress| {
+            let near = self.peak - self.sharpness * (progress - self.expected).powi(2);
+            near.max(self.floor) + self.pressing * pressed
+        })
+    }
+}
+
+fn log_normal(log_value: f32, typical: f32, spread: f32) -> f32 {
+    -0.5 * ((log_value - typical.ln()) / spread).powi(2)
 }
 
 pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
@@ -123,32 +151,42 @@ pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
         })
         .collect();
     let [forward, backward] = [false, true].map(|reversed| weigh(samples, &rates, reversed));
-    Cycle { evidence: forward.0.max(backward.0), forward_odds: forward.0 - backward.0, fits: [forward.1, backward.1] }
+    let seen = samples.iter().filter(|sample| sample.progress.is_some()).count() as f32;
+    let by_chance =
+        [seen, samples.len() as f32 - seen].map(|n| n * (n.max(0.5) / samples.len() as f32).ln());
+    Cycle {
+        evidence: forward.0.max(backward.0) - by_chance[0] - by_chance[1],
+        forward_odds: forward.0 - backward.0,
+        fits: [forward.1, backward.1],
+    }
 }
 
-/// The log of the summed evidence of all loops in one direction, and the best of them.
+/// The log of the mean likelihood of all loops in one direction, and the best of them.
 fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f32, Fit) {
     let shapes = Shape::all();
+    let log_periods: Vec<f32> = rates.iter().map(|(rate, _)| -rate.ln()).collect();
     let mut fit = Fit { period_s: 1.0, offset: 0.0, shape: shapes[0] };
-    let (mut best, mut sum) = (f32::MIN, 0.0f32);
+    let (mut best, mut sum, mut all_priors) = (f32::MIN, 0.0f32, 0.0f32);
     for shape in shapes {
+        let moments: [Moment; BINS] =
+            std::array::from_fn(|bin| shape.moment((bin as f32 + 0.5) / BINS as f32));
         // Two turns of the loop, so that any shift of it is a plain slice.
         let table = |sample: &Sample| {
             let progress = sample.progress.map(|p| if reversed { 1.0 - p } else { p });
-            let turn: [f32; BINS] = std::array::from_fn(|bin| {
-                shape.log_likelihood((bin as f32 + 0.5) / BINS as f32, progress, sample.pressed)
-            });
+            let turn = moments.map(|moment| moment.log_likelihood(progress, sample.pressed));
             [turn, turn]
         };
         let tables: Vec<_> = samples.iter().map(table).collect();
-        for (rate, bins) in rates {
+        let log_travel = shape.travel.ln();
+        for ((rate, bins), log_period) in rates.iter().zip(&log_periods) {
             let period_s = 1.0 / rate;
-            let travel_s = shape.travel * period_s;
-            let prior =
-                log_normal(period_s, 2.0, 0.8) + log_normal(travel_s, 0.8, 0.6) + period_s.ln();
+            let prior = log_normal(*log_period, 2.0, 0.8)
+                + log_normal(log_travel + log_period, 0.8, 0.6)
+                + log_period;
             if prior < UNLIKELY {
                 continue;
             }
+            all_priors += prior.exp() * BINS as f32;
             let mut scores = [prior; BINS];
             for (table, &bin) in tables.iter().zip(bins) {
                 scores.iter_mut().zip(&table.as_flattened()[bin..]).for_each(|(s, add)| *s += add);
@@ -168,7 +206,7 @@ fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f3
             }
         }
     }
-    (best + sum.ln(), fit)
+    (best + (sum / all_priors).ln(), fit)
 }
 
 /// What one frame and the next say for running forward, as log odds: a loop advances in several

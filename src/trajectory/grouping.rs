@@ -8,6 +8,8 @@ use crate::{
 
 const MAX_POINTERS: usize = 3;
 const MAX_SEEDS: usize = 12;
+/// Of `indicator.confident`. A fainter detection may still prove itself by how it moves.
+const SEED_SHARE: f32 = 0.7;
 /// What the detector gives to much of a busy screen, and to a hand in plain view.
 const SCENERY_SCORE: f32 = 0.3;
 const HAND_SCORE: f32 = 0.8;
@@ -17,7 +19,7 @@ const HAND_SCORE: f32 = 0.8;
 pub struct Lead {
     pub frame: usize,
     pub sighting: Sighting,
-    liveliness: f32,
+    pub liveliness: f32,
 }
 
 impl Lead {
@@ -63,7 +65,8 @@ pub fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec
             let liveliness = motion::liveliness(frames, frame, &sighting, config.pixel_change);
             Lead { frame, sighting, liveliness }
         })
-        .filter(|lead| lead.liveliness > 0.0)
+        // A leaf that passes over scenery makes it a little lively too.
+        .filter(|lead| lead.liveliness > if lead.sighting.score < 0.55 { 0.28 } else { 0.0 })
         .collect();
     let group_around = |seed: &Lead, leads: &[Lead]| -> Vec<Lead> {
         let fit = |lead: &Lead| {
@@ -80,8 +83,10 @@ pub fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec
     };
     let mut groups = Vec::new();
     while groups.len() < MAX_POINTERS {
-        let mut seeds: Vec<&Lead> =
-            leads.iter().filter(|lead| lead.sighting.score >= config.confident).collect();
+        let mut seeds: Vec<&Lead> = leads
+            .iter()
+            .filter(|lead| lead.sighting.score >= SEED_SHARE * config.confident)
+            .collect();
         seeds.sort_by(|a, b| b.clarity().total_cmp(&a.clarity()));
         let found = seeds
             .iter()

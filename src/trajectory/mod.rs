@@ -1,17 +1,25 @@
 //! From sightings to what the hint shows: a path with a direction, or a press.
 
-mod associate;
+mod cues;
 mod cycle;
 mod drag;
+mod follow;
 mod grouping;
 mod kalman;
+mod manner;
+mod movers;
+mod pointers;
 mod reader;
 mod route;
+mod scene;
 mod shape;
+mod standing;
 
-pub use associate::{Scene, Track};
+pub use cues::Cues;
+pub use follow::Track;
 pub use grouping::resembles;
 pub use reader::Reader;
+pub use scene::Scene;
 
 use crate::{frame::Point, indicator::Sighting};
 
@@ -23,6 +31,8 @@ pub struct Trajectory {
     pub shown: Shown,
     pub belief: f32,
     pub pointer: Sighting,
+    /// Where else on the pointer its active point may be, each with its odds against the usual one.
+    pub other_points: Vec<(Point, f32)>,
 }
 
 pub enum Shown {

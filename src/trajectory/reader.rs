@@ -1,14 +1,22 @@
 //! The ways to read a track. Frames are sparse, so there may be several.
 
-use super::{SAME_PLACE, Shown, Track, Trajectory, drag::Drag, route, shape};
+use super::{
+    SAME_PLACE, Shown, Track, Trajectory,
+    drag::Drag,
+    manner::ramp,
+    route,
+    shape::{self, marked},
+};
 use crate::{
     config,
     frame::{Point, Rect, direction, distance_to_segment, mean, path_length},
-    indicator::Kind,
+    indicator::{Kind, Sighting},
 };
 
 /// Frames this close, in seconds, are nearly always from one loop of a hint.
 const SOON_S: f32 = 0.45;
+/// A reading that weighs less would never reach the ten.
+const FAINTEST: f32 = 0.3;
 
 pub struct Reader<'a> {
     /// Seconds, if every frame has a time.
@@ -18,40 +26,75 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn read(&self, track: &Track) -> Vec<Trajectory> {
+    /// `lit_route` is a path on the screen that the track keeps to.
+    pub fn read(&self, track: &Track, lit_route: Option<Vec<Point>>) -> Vec<Trajectory> {
         let tips: Vec<Point> = track.tips().collect();
         let Some((a, b)) = shape::ends(&tips) else { return Vec::new() };
         let (pointer, travel) = (track.portrait.sighting, (b - a).norm());
-        let is_short = travel < self.config.min_travel * self.screen.extent().min();
+        let least_travel = self.config.min_travel * self.screen.extent().min();
+        let is_short = travel < least_travel;
         let mut readings = if travel > SAME_PLACE { self.drags(track, &tips) } else { Vec::new() };
+        if let Some(drag) = lit_route.and_then(|route| Drag::on_route(self, track, &route)) {
+            let is_bent = drag.shown.path().len() > 2;
+            readings.iter_mut().for_each(|(_, weight)| *weight *= if is_bent { 0.65 } else { 1.0 });
+            readings.push((drag.shown, if is_bent { 1.0 } else { 0.9 }));
+        }
         let in_sight = tips.len() as f32 / track.sightings.len() as f32;
-        if !matches!(track.kind(), Kind::Hand | Kind::Tool) {
+        // A hand that presses stays in sight and moves a little along its finger, if at all.
+        let along_finger = direction(b - a).dot(&pointer.heading).abs();
+        let jab = match is_short || readings.is_empty() {
+            true => 1.0,
+            false if in_sight >= 0.9 && along_finger > 0.85 => {
+                1.0 - ramp(travel / pointer.size(), 0.5, 0.8)
+            }
+            // One that sways keeps its look, and one that tilts to press does not.
+            false if in_sight >= 0.8 && track.rigid_places < 2 => {
+                1.0 - ramp(travel / least_travel, 2.0, 3.0)
+            }
+            false if in_sight >= 0.8 => 0.3 * (1.0 - ramp(travel / least_travel, 2.0, 3.0)),
+            false => 0.0,
+        };
+        if track.kind() == Kind::Arrow && travel < 0.7 * pointer.size() {
+            readings = bobbing_arrow(&pointer);
+        } else if !matches!(track.kind(), Kind::Hand | Kind::Tool) {
             readings.retain(|_| !is_short);
-        } else if is_short
-            || readings.is_empty()
-            // A hand that presses stays in sight and moves along its finger, if at all.
-            || in_sight >= 0.9 && direction(b - a).dot(&pointer.heading).abs() > 0.85 && travel < 0.7 * pointer.size()
-        {
+        } else if jab > 0.0 {
             let deepest = if (b - a).dot(&pointer.heading) > 0.0 { b } else { a };
-            readings.iter_mut().for_each(|(_, weight)| *weight *= 0.65);
-            readings.push((Shown::Press(deepest), 0.6 + 0.4 * in_sight));
-            readings.push((Shown::Glimpse(deepest), (1.3 - 0.8 * in_sight).min(1.0)));
+            readings.iter_mut().for_each(|(_, weight)| *weight *= 1.0 - 0.35 * jab);
+            readings.push((Shown::Press(deepest), (0.6 + 0.4 * in_sight) * (0.45 + 0.55 * jab)));
+            readings.push((Shown::Glimpse(deepest), jab * (1.3 - 0.8 * in_sight).min(1.0)));
         } else {
-            readings.extend(presses_in_turn(&tips, [a, b], pointer.size(), in_sight));
+            if travel > 3.0 * least_travel {
+                readings.extend(presses_in_turn(&tips, [a, b], pointer.size(), in_sight));
+            }
             // Two or three places on no line may be of different drags.
             let surest = readings.iter().map(|(_, weight)| *weight).fold(0.0, f32::max);
-            let doubt = if route::places(&tips).len() <= 2 { 0.5 } else { 1.4 * (1.0 - surest) };
-            readings.extend(mean(tips).map(|place| (Shown::Glimpse(place), doubt.min(0.8 * surest))));
+            let doubt = if route::places(&tips).len() <= 2 { 0.5 } else { 1.8 * (1.0 - surest) };
+            readings
+                .extend(mean(tips).map(|place| (Shown::Glimpse(place), doubt.min(1.1 * surest))));
         }
-        let reading = |(shown, weight): (Shown, f32)| Trajectory { shown, belief: track.belief * weight, pointer };
-        readings.into_iter().filter(|(_, weight)| *weight > 0.1).map(reading).collect()
+        let reading = |(shown, weight): (Shown, f32)| Trajectory {
+            shown,
+            belief: track.belief * weight,
+            pointer,
+            other_points: track.other_points.clone(),
+        };
+        readings.into_iter().filter(|(_, weight)| *weight > FAINTEST).map(reading).collect()
     }
 
     /// A line through all the tips, or else a curve, and lines that leave some out: a hand also
     /// flies in and away, and may show a different drag on each loop.
     fn drags(&self, track: &Track, tips: &[Point]) -> Vec<(Shown, f32)> {
-        let line = |kept: &[bool], weight: f32| Some((Drag::straight(self, track, kept)?.shown, weight));
-        let worth_of = |&tip: &Point| 1.0 / (shape::count_near(tips, tip, SAME_PLACE) as f32).sqrt();
+        let line = |kept: &[bool], weight: f32| {
+            let drag = (weight > FAINTEST).then(|| Drag::straight(self, track, kept))??;
+            // What is not clearly a pointer must at least keep time.
+            let keeps_time =
+                (0.45 + 0.55 * ramp(drag.evidence, -2.0, 1.0)).max(ramp(track.belief, 0.6, 0.8));
+            let strays = drag.shown.path().iter().filter(|end| self.is_at_edge(**end)).count();
+            Some((drag.shown, weight * keeps_time * 0.7f32.powi(strays as i32)))
+        };
+        let worth_of =
+            |&tip: &Point| 1.0 / (shape::count_near(tips, tip, SAME_PLACE) as f32).sqrt();
         let mut worth: Vec<f32> = tips.iter().map(worth_of).collect();
         let total: f32 = worth.iter().sum();
         let mut readings = Vec::new();
@@ -63,53 +106,89 @@ impl Reader<'_> {
             // Scenery wanders, so only a hand may stray far from its line.
             let weight = if track.kind() == Kind::Hand { share.sqrt() } else { share * share };
             // Any two places are on a line.
-            let weight = weight * if on_line.contains(&false) && explained < 3.0 { 0.7 } else { 1.0 };
+            let weight = weight
+                * match on_line.iter().filter(|on| !**on).count() {
+                    _ if shape::has_middle(&marked(tips, &on_line)) => 1.0,
+                    0 => 1.0,
+                    1 => 0.8,
+                    _ => 0.62,
+                };
             readings.extend(line(&on_line, weight));
             if readings.len() == 1 {
-                readings.extend(cut_at_stop(tips, &on_line).and_then(|kept| line(&kept, 0.5 * weight)));
+                readings.extend(
+                    cut_at_stops(tips, &on_line)
+                        .and_then(|(kept, share)| line(&kept, share * weight)),
+                );
             }
             if !on_line.contains(&false) {
                 return readings;
             }
         }
+        readings.extend(between_stops(tips).and_then(|kept| {
+            let left_out = route::places(tips).len()
+                - route::places(&marked(tips, &kept)).len().min(route::places(tips).len());
+            line(&kept, if left_out <= 2 { 0.85 } else { 0.6 })
+        }));
         readings.extend(self.longest_showing(track).and_then(|kept| line(&kept, 0.7)));
         readings.extend(self.curves(track, tips));
         readings
     }
 
     fn curves(&self, track: &Track, tips: &[Point]) -> Vec<(Shown, f32)> {
-        let places = route::places(tips);
-        let drags: Vec<(Drag, f32)> = (route::routes(&places, 3).iter())
-            .filter_map(|route| Some((Drag::along(self, track, &vec![true; tips.len()], route)?, self.grace(route, &places))))
+        // One doubtful sighting would put a spike in the path.
+        let least = 0.55 * track.portrait.sighting.score;
+        let kept: Vec<bool> = track.sightings.iter().flatten().map(|s| s.score >= least).collect();
+        let places = route::places(&marked(tips, &kept));
+        let drags: Vec<(Drag, f32)> = (route::routes(&places, 2).iter())
+            .map(|route| (route, self.grace(route, &places)))
+            .filter(|(_, grace)| *grace > FAINTEST)
+            .filter_map(|(route, grace)| Some((Drag::along(self, track, &kept, route)?, grace)))
             .collect();
         let best = drags.iter().map(|(drag, _)| drag.evidence).fold(f32::MIN, f32::max);
         let weighed = |((drag, grace), rank): ((Drag, f32), i32)| {
-            (drag.shown, grace * 0.85f32.powi(rank) * ((drag.evidence - best) / 5.0).exp())
+            // Sightings of different drags make a route too, but not one that a loop keeps time on.
+            let keeps_time = 0.6 + 0.4 * ramp(best, -3.0, 1.0);
+            (
+                drag.shown,
+                grace * keeps_time * 0.85f32.powi(rank) * ((drag.evidence - best) / 5.0).exp(),
+            )
         };
         drags.into_iter().zip(0..).map(weighed).collect()
     }
 
     /// How much a route looks drawn on purpose, and not like a line with a way in or out.
     fn grace(&self, route: &[Point], places: &[(Point, usize)]) -> f32 {
-        let outline = shape::simplified(route, SAME_PLACE + 0.01 * path_length(route));
+        let outline = shape::simplified(route, 1.3 * SAME_PLACE + 0.01 * path_length(route));
         let turns: Vec<f32> = route::turns(&outline).collect();
         let (first, last) = (route[0], route[route.len() - 1]);
         if route.iter().all(|&place| distance_to_segment(place, first, last) < 3.0 * SAME_PLACE) {
-            return 0.95;
+            return 0.8;
         }
-        let waits_at = |place: &Point| places.iter().any(|(known, count)| known == place && *count > 1);
-        let is_at_edge = |place: &Point| !self.screen.grown(-10.0).contains(*place);
+        let waits_at =
+            |place: &Point| places.iter().any(|(known, count)| known == place && *count > 1);
         let corners = outline[1..].iter().zip(&turns);
-        let pauses = corners.filter(|(place, turn)| turn.abs() > 0.5 && waits_at(place)).count();
-        let zigzags = turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count().saturating_sub(1);
+        let pauses = corners.filter(|(place, turn)| turn.abs() > 1.0 && waits_at(place)).count();
+        let zigzags =
+            turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count().saturating_sub(1);
         let hairpins = turns.iter().filter(|turn| turn.abs() > 1.9).count();
-        let flaws = pauses + zigzags + hairpins + [first, last].iter().filter(|end| is_at_edge(end)).count();
+        let longest = route.windows(2).map(|leg| (leg[1] - leg[0]).norm()).fold(0.0, f32::max);
+        let leaps = usize::from(longest > path_length(route) * (0.25 + 1.5 / places.len() as f32));
+        let flaws = leaps
+            + pauses
+            + zigzags
+            + hairpins
+            + [first, last].iter().filter(|end| self.is_at_edge(**end)).count();
         let support = match [first, last].iter().filter(|end| waits_at(end)).count() {
             2 => 1.0,
             1 => 0.9,
             _ => 0.85,
         };
         support * if places.len() > 3 { 1.0 } else { 0.8 } * 0.72f32.powi(flaws as i32)
+    }
+
+    /// Where a hand is on its way in or out.
+    fn is_at_edge(&self, place: Point) -> bool {
+        !self.screen.grown(-0.04 * self.screen.extent().min()).contains(place)
     }
 
     pub(super) fn is_soon_after(&self, frame: usize) -> bool {
@@ -127,8 +206,21 @@ impl Reader<'_> {
     }
 }
 
+/// An arrow that stays put shows the way to drag, or points at what to press.
+fn bobbing_arrow(arrow: &Sighting) -> Vec<(Shown, f32)> {
+    let path = vec![arrow.bounds.centre().lerp(&arrow.tip, -1.0), arrow.tip];
+    let unseen = [0.5 * arrow.size(); 2];
+    let ahead = arrow.tip + arrow.heading * 0.4 * arrow.size();
+    vec![(Shown::Drag { path, odds: 3.0, unseen }, 0.55), (Shown::Press(ahead), 0.5)]
+}
+
 /// A hand that is always in sight, and mostly at the two ends, may be offering two buttons.
-fn presses_in_turn(tips: &[Point], ends: [Point; 2], size: f32, in_sight: f32) -> Vec<(Shown, f32)> {
+fn presses_in_turn(
+    tips: &[Point],
+    ends: [Point; 2],
+    size: f32,
+    in_sight: f32,
+) -> Vec<(Shown, f32)> {
     let radius = (0.25 * size).min(0.3 * (ends[1] - ends[0]).norm());
     let at_ends = ends.map(|end| shape::count_near(tips, end, radius) as f32 / tips.len() as f32);
     let weight = (0.3 + 0.4 * in_sight.powi(3)) * (at_ends[0] + at_ends[1]).sqrt();
@@ -140,16 +232,32 @@ fn presses_in_turn(tips: &[Point], ends: [Point; 2], size: f32, in_sight: f32) -
 }
 
 /// Where a hand waits part of the way along its line, the drag may begin or end there. Keeps the
-/// tips on the longer side of that place.
-fn cut_at_stop(tips: &[Point], on_line: &[bool]) -> Option<Vec<bool>> {
-    let line: Vec<Point> =
-        tips.iter().zip(on_line).filter(|(_, on)| **on).map(|(tip, _)| *tip).collect();
+/// tips between two such places, or on the longer side of one, and says how likely that is.
+fn cut_at_stops(tips: &[Point], on_line: &[bool]) -> Option<(Vec<bool>, f32)> {
+    let line = marked(tips, on_line);
     let (a, b) = shape::ends(&line)?;
-    let is_a_stop = |place: &Point| shape::count_near(&line, *place, SAME_PLACE / 2.0) > 1;
-    let stop = route::places(&line).first().map(|(place, _)| *place).filter(is_a_stop)?;
-    let (near, far) = if (a - stop).norm() < (b - stop).norm() { (a, b) } else { (b, a) };
-    let is_kept =
-        |(tip, on): (&Point, &bool)| *on && (tip - stop).dot(&direction(far - stop)) > -SAME_PLACE;
-    ((near - stop).norm() > 3.0 * SAME_PLACE)
-        .then(|| tips.iter().zip(on_line).map(is_kept).collect())
+    let is_a_stop = |place: &Point| shape::count_near(&line, *place, 0.6 * SAME_PLACE) > 1;
+    let stops: Vec<Point> =
+        route::places(&line).into_iter().map(|(place, _)| place).filter(is_a_stop).collect();
+    let (first, last, share) = match shape::ends(&stops)? {
+        (first, last) if (last - first).norm() > 5.0 * SAME_PLACE => (first, last, 0.68),
+        (stop, _) => (stop, if (a - stop).norm() < (b - stop).norm() { b } else { a }, 0.5),
+    };
+    let is_kept = |(tip, on): (&Point, &bool)| {
+        *on && distance_to_segment(*tip, first, last) < 2.0 * SAME_PLACE
+    };
+    let cuts_much = (b - a).norm() - (last - first).norm() > 3.0 * SAME_PLACE;
+    cuts_much.then(|| (tips.iter().zip(on_line).map(is_kept).collect(), share))
+}
+
+/// Marks the tips from one place where a hand waits to another, unless it takes a bent way between
+/// them. The rest are then its way in and out.
+fn between_stops(tips: &[Point]) -> Option<Vec<bool>> {
+    let places = route::places(tips);
+    let &[(a, _), (b, 2..), ..] = &places[..] else { return None };
+    let route = route::routes(&places, 1).pop()?;
+    let [at_a, at_b] = [a, b].map(|stop| route.iter().position(|place| *place == stop));
+    let is_kept = |tip: &Point| distance_to_segment(*tip, a, b) < 1.5 * SAME_PLACE;
+    let is_straight = route[at_a?.min(at_b?)..at_a?.max(at_b?)].iter().all(is_kept);
+    (is_straight && (b - a).norm() > 5.0 * SAME_PLACE).then(|| tips.iter().map(is_kept).collect())
 }

@@ -12,7 +12,8 @@ const WORTH_OF_WAITING: f32 = 0.12;
 pub fn places(tips: &[Point]) -> Vec<(Point, usize)> {
     let (mut left, mut places) = (tips.to_vec(), Vec::new());
     loop {
-        let near = |centre: Point| left.iter().copied().filter(move |p| (p - centre).norm() <= SAME_PLACE);
+        let near =
+            |centre: Point| left.iter().copied().filter(move |p| (p - centre).norm() <= SAME_PLACE);
         let fullest = left.iter().map(|&p| (p, near(p).count())).max_by_key(|(_, count)| *count);
         let Some((centre, count)) = fullest else { return places };
         places.extend(mean(near(centre)).map(|place| (place, count)));
@@ -80,15 +81,24 @@ pub fn progress(route: &[Point], tip: Point) -> f32 {
 /// Which axis a leg runs along, if either.
 fn axis(a: Point, b: Point) -> Option<usize> {
     let span = (b - a).abs();
-    (span.min() <= 1.5 + 0.03 * span.max() && span.max() > 2.0 * SAME_PLACE).then(|| span.imax())
+    (span.min() <= 2.0 + 0.03 * span.max() && span.max() > SAME_PLACE).then(|| span.imax())
+}
+
+fn axes(route: &[Point]) -> Vec<Option<usize>> {
+    route.windows(2).map(|leg| axis(leg[0], leg[1])).collect()
+}
+
+/// Whether its legs run along rows and columns, but for those that cut a corner.
+pub fn keeps_to_a_grid(route: &[Point]) -> bool {
+    let axes = axes(route);
+    axes.iter().flatten().count() * 2 >= axes.len()
+        && axes.windows(2).all(|pair| pair[0].is_some() || pair[1].is_some())
 }
 
 /// Puts back what lay between the places: a corner if the path keeps to rows and columns, and
 /// else a bulge.
 pub fn filled_in(route: &[Point]) -> Vec<Point> {
-    let axes: Vec<Option<usize>> = route.windows(2).map(|leg| axis(leg[0], leg[1])).collect();
-    let keeps_to_a_grid = axes.iter().flatten().count() * 2 >= axes.len()
-        && axes.windows(2).all(|pair| pair[0].is_some() || pair[1].is_some());
+    let (axes, keeps_to_a_grid) = (axes(route), keeps_to_a_grid(route));
     let bends: Vec<f32> = turns(route).collect();
     let mut path = vec![route[0]];
     for (n, leg) in route.windows(2).enumerate() {
@@ -96,15 +106,21 @@ pub fn filled_in(route: &[Point]) -> Vec<Point> {
         let neighbour = |n: Option<usize>| axes.get(n?).copied().flatten();
         if !keeps_to_a_grid {
             // The turn at each end, shared between its two legs by their lengths.
-            let share = |other: Point, end: Point| (b - a).norm() / ((b - a).norm() + (other - end).norm());
+            let share =
+                |other: Point, end: Point| (b - a).norm() / ((b - a).norm() + (other - end).norm());
             let before = n.checked_sub(1).map(|m| bends[m] * share(route[m], a));
             let after = bends.get(n).map(|bend| bend * share(route[n + 2], b));
             let angles: Vec<f32> = before.into_iter().chain(after).collect();
             let angle = (angles.iter().sum::<f32>() / angles.len().max(1) as f32).clamp(-1.2, 1.2);
             path.push((a + b) / 2.0 + Point::new(b.y - a.y, a.x - b.x) * (angle / 2.0).tan() / 2.0);
         } else if axes[n].is_none() {
-            let first_axis = neighbour(n.checked_sub(1)).or(neighbour(Some(n + 1)).map(|axis| 1 - axis));
-            path.push(if first_axis == Some(0) { Point::new(b.x, a.y) } else { Point::new(a.x, b.y) });
+            let first_axis =
+                neighbour(n.checked_sub(1)).or(neighbour(Some(n + 1)).map(|axis| 1 - axis));
+            path.push(if first_axis == Some(0) {
+                Point::new(b.x, a.y)
+            } else {
+                Point::new(a.x, b.y)
+            });
         }
         path.push(b);
     }

@@ -24,6 +24,16 @@ pub fn best_line(points: &[Point], worth: &[f32], tolerance: f32) -> Vec<bool> {
     best.map(|(_, a, b)| on(a, b).collect()).unwrap_or_default()
 }
 
+/// Whether any point lies well between the two ends.
+pub fn has_middle(points: &[Point]) -> bool {
+    let (a, b) = ends(points).unwrap_or_default();
+    points.iter().any(|point| (point - a).norm().min((point - b).norm()) > 0.15 * (b - a).norm())
+}
+
+pub fn marked(points: &[Point], marks: &[bool]) -> Vec<Point> {
+    points.iter().zip(marks).filter(|(_, is_marked)| **is_marked).map(|(point, _)| *point).collect()
+}
+
 pub fn count_near(points: &[Point], place: Point, radius: f32) -> usize {
     points.iter().filter(|&point| (point - place).norm() <= radius).count()
 }

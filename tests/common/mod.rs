@@ -10,6 +10,7 @@ use std::{
     process::{Child, Command, Output, Stdio},
     time::{Duration, Instant},
 };
+use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_slidescout");
 
@@ -136,6 +137,14 @@ pub fn hint_at(t_ms: u64) -> RgbImage {
 }
 
 pub fn hand(tip: Option<[f64; 2]>) -> RgbImage {
+    let ground =
+        |x: u32, y: u32| Rgb([50 + (y / 8) as u8, 130, 170 - 20 * ((x / 60 + y / 60) % 2) as u8]);
+    let mut picture = RgbImage::from_fn(360, 640, ground);
+    tip.inspect(|&tip| draw_hand(&mut picture, tip));
+    picture
+}
+
+pub fn draw_hand(picture: &mut RgbImage, tip: [f64; 2]) {
     // Upright capsules: x, top, bottom and radius, from the fingertip.
     let limbs = [
         [0., 4., 50., 7.],
@@ -145,30 +154,40 @@ pub fn hand(tip: Option<[f64; 2]>) -> RgbImage {
         [-14., 52., 62., 7.],
         [14., 62., 68., 23.],
     ];
-    RgbImage::from_fn(360, 640, |x, y| {
-        let outside = tip.map_or(f64::MAX, |tip| {
-            let (x, y) = (f64::from(x) - tip[0], f64::from(y) - tip[1]);
-            let gap = |&[at, top, bottom, radius]: &[f64; 4]| {
-                (x - at).hypot(y - y.clamp(top, bottom)) - radius
-            };
-            limbs.iter().map(gap).fold(f64::MAX, f64::min)
-        });
-        Rgb(match outside {
-            ..0.0 => [255, 255, 255],
-            ..2.5 => [20, 20, 20],
-            _ => [50 + (y / 8) as u8, 130, 170 - 20 * ((x / 60 + y / 60) % 2) as u8],
-        })
-    })
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        let (x, y) = (f64::from(x) - tip[0], f64::from(y) - tip[1]);
+        let gap = |&[at, top, bottom, radius]: &[f64; 4]| {
+            (x - at).hypot(y - y.clamp(top, bottom)) - radius
+        };
+        match limbs.iter().map(gap).fold(f64::MAX, f64::min) {
+            ..0.0 => pixel.0 = [255; 3],
+            ..2.5 => pixel.0 = [20; 3],
+            _ => {}
+        }
+    }
 }
 
-/// Writes a case of the screen at [`TIMES`].
-pub fn write_case(folder: &Path, screen: impl Fn(u64) -> RgbImage) {
+/// A case of the screen at [`TIMES`].
+pub fn case(screen: impl Fn(u64) -> RgbImage) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
     let frames = TIMES.iter().enumerate().map(|(index, &t_ms)| {
-        screen(t_ms).save(folder.join(format!("{index}.png"))).unwrap();
+        screen(t_ms).save(folder.path().join(format!("{index}.png"))).unwrap();
         serde_json::json!({"file": format!("{index}.png"), "t_ms": t_ms})
     });
-    let case = serde_json::json!({"version": 1, "width": 360, "height": 640, "frames": frames.collect::<Vec<_>>()});
-    std::fs::write(folder.join("case.json"), case.to_string()).unwrap();
+    let case = serde_json::json!({"version": 1, "frames": frames.collect::<Vec<_>>()});
+    std::fs::write(folder.path().join("case.json"), case.to_string()).unwrap();
+    folder
+}
+
+pub fn edit_case(folder: &Path, edit: impl Fn(&mut Value)) {
+    let file = folder.join("case.json");
+    let mut case = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    edit(&mut case);
+    std::fs::write(file, case.to_string()).unwrap();
+}
+
+pub fn infer(path: &Path, options: &[&str]) -> Value {
+    json(&slidescout(&["infer", "--json"]).args(options).arg(path).output().unwrap(), 0)
 }
 
 pub fn points(gesture: &Value) -> Vec<[f64; 2]> {

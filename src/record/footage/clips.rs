@@ -1,4 +1,4 @@
-//! GIFs and videos. Each is read from its start, a frame every so often, until there are enough.
+//! Animations and videos. Each is read from its start, a frame every so often, until there are enough.
 
 use super::{Visit, broken, stills};
 use crate::{
@@ -7,7 +7,11 @@ use crate::{
     inference::MAX_FRAMES,
     text::note,
 };
-use image::{AnimationDecoder, ImageDecoder, buffer::ConvertBuffer, codecs::gif::GifDecoder};
+use image::{
+    AnimationDecoder, Frames, ImageDecoder, ImageFormat, ImageResult,
+    buffer::ConvertBuffer,
+    codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder},
+};
 use std::{
     fs::File,
     io::BufReader,
@@ -18,14 +22,44 @@ use std::{
 
 pub const VIDEOS: [&str; 9] = ["mp4", "webm", "mov", "mkv", "avi", "m4v", "3gp", "ts", "h264"];
 const STEP_MS: u64 = 250;
+/// Every picture of an animation has to be decoded, at its whole size.
+const MAX_DECODED: u64 = 2_000_000_000;
 
-pub fn each_of_gif(file: &Path, visit: Visit) -> Result<()> {
-    let reader = BufReader::new(File::open(file).map_err(|cause| Error::unreadable(file, cause))?);
-    let mut decoder = GifDecoder::new(reader).map_err(|cause| broken(file, cause))?;
-    check_pixels(decoder.dimensions()).map_err(|cause| broken(file, cause))?;
-    decoder.set_limits(image::Limits::default()).map_err(|cause| broken(file, cause))?;
-    let (mut taken, mut shown_until) = (0, 0);
-    for picture in decoder.into_frames() {
+/// The size and the pictures of a GIF, or of a PNG or WebP that is animated.
+fn animation(file: &Path) -> ImageResult<Option<((u32, u32), Frames<'static>)>> {
+    let reader = || File::open(file).map(BufReader::new);
+    Ok(match stills::format_of(file) {
+        Some(ImageFormat::Gif) => {
+            Some(GifDecoder::new(reader()?)?).map(|gif| (gif.dimensions(), gif.into_frames()))
+        }
+        Some(ImageFormat::WebP) => Some(WebPDecoder::new(reader()?)?)
+            .filter(WebPDecoder::has_animation)
+            .map(|webp| (webp.dimensions(), webp.into_frames())),
+        Some(ImageFormat::Png) => {
+            let png = PngDecoder::new(reader()?)?;
+            if png.is_apng()? { Some((png.dimensions(), png.apng()?.into_frames())) } else { None }
+        }
+        _ => None,
+    })
+}
+
+pub fn is_animation(file: &Path) -> bool {
+    matches!(animation(file), Ok(Some(_)))
+}
+
+pub fn each_of_animation(file: &Path, visit: Visit) -> Result<()> {
+    let opened = animation(file).map_err(|cause| broken(file, cause))?;
+    let (size, pictures) = opened.ok_or_else(|| broken(file, "it changed while it was read"))?;
+    check_pixels(size).map_err(|cause| broken(file, cause))?;
+    let (mut taken, mut shown_until, mut decoded) = (0, 0, 0);
+    for picture in pictures {
+        decoded += u64::from(size.0) * u64::from(size.1);
+        if decoded > MAX_DECODED {
+            return Err(broken(
+                file,
+                "its frames are over the limit of 2 billion pixels; scale it down",
+            ));
+        }
         let picture = picture.map_err(|cause| broken(file, cause))?;
         // Viewers show a frame with next to no delay for 100 ms.
         let (delay, shown_from) = (Duration::from(picture.delay()).as_millis() as u64, shown_until);
@@ -65,13 +99,13 @@ impl Unpacked {
             .output()
             .map_err(|cause| {
                 Error::Service(format!(
-                    "cannot run ffmpeg, which reads videos: {cause}. Install ffmpeg."
+                    "{} is no screenshot, and ffmpeg, which reads videos, cannot be run: {cause}. Install ffmpeg.", file.display()
                 ))
             })?;
         let complaint = String::from_utf8_lossy(&output.stderr);
         let files = stills::listed(folder.path()).map_err(|_| {
             let first = complaint.lines().next().unwrap_or("");
-            broken(file, format!("ffmpeg found no frames ({first})"))
+            broken(file, format!("it is no screenshot, and ffmpeg found no frames in it ({first})"))
         })?;
         if files.len() > MAX_FRAMES {
             note_cut(file);

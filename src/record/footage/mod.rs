@@ -6,11 +6,11 @@ mod stills;
 use super::case::{self, Case};
 use crate::{
     error::{Error, Result},
-    frame::{Frame, Rect, Size, inside_bars},
+    frame::{Frame, Rect, Size, inside_bars, size_of},
     inference::thinned,
     text::note,
 };
-use image::{ImageFormat, RgbImage};
+use image::RgbImage;
 use std::path::{Path, PathBuf};
 
 /// A picture at its full size, with the file that it came from and its time.
@@ -24,10 +24,10 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Frame>> {
         }
         [folder] if folder.is_dir() => of_stills(&stills::listed(folder)?),
         [file] if has_extension(file, &["json"]) => of_case(&Case::read(file)?),
-        [file] if stills::format_of(file) == Some(ImageFormat::Gif) => {
-            gathered(|visit| clips::each_of_gif(file, visit), None)
+        [file] if clips::is_animation(file) => {
+            gathered(|visit| clips::each_of_animation(file, visit), None)
         }
-        [file] if has_extension(file, &clips::VIDEOS) => {
+        [file] if file.is_file() && !stills::is_screenshot(file) => {
             let video = clips::Unpacked::video(file)?;
             gathered(|visit| stills::each(&video.frames, visit), None)
         }
@@ -58,17 +58,21 @@ fn of_stills(files: &[PathBuf]) -> Result<Vec<Frame>> {
 fn gathered(each: impl Fn(Visit) -> Result<()>, declared: Option<Size>) -> Result<Vec<Frame>> {
     let mut seen: Vec<(PathBuf, Size, Result<Frame>, Rect)> = Vec::new();
     each(&mut |file, picture, t_ms| {
-        let size = crate::frame::size_of(&picture);
+        let size = size_of(&picture);
         let frame = Frame::cropped(&picture, size.area(), size).map(|f| Frame { t_ms, ..f });
         seen.push((file.into(), size, frame, inside_bars(&picture)));
         Ok(())
     })?;
     let sizes: Vec<Size> = seen.iter().map(|(_, size, ..)| *size).collect();
     let size = main_size(&sizes, declared).expect("every source gives a picture or an error");
-    let (kept, others): (Vec<_>, Vec<_>) = seen.into_iter().partition(|s| s.1.has_shape_of(size));
+    // A thumbnail has a screenshot's shape, but no second picture has its size.
+    let belongs = |own: Size| {
+        own == size || own.has_shape_of(size) && (declared.is_some() || is_repeated(&own, &sizes))
+    };
+    let (kept, others): (Vec<_>, Vec<_>) = seen.into_iter().partition(|s| belongs(s.1));
     if let Some((file, other, ..)) = others.first() {
         let (count, file) = (others.len(), file.display());
-        note(format!("left out {count} not shaped like the {size} frames; {file} is {other}"));
+        note(format!("left out {count} unlike the {size} frames; {file} is {other}"));
     }
     let view = (kept.iter().map(|(_, own, _, inside)| inside.scaled(*own, size)))
         .reduce(|a, b| a.union(&b))
@@ -81,7 +85,7 @@ fn gathered(each: impl Fn(Visit) -> Result<()>, declared: Option<Size>) -> Resul
     }
     let mut frames = Vec::new();
     each(&mut |file, picture, t_ms| {
-        if crate::frame::size_of(&picture).has_shape_of(size) {
+        if belongs(size_of(&picture)) {
             let frame =
                 Frame::cropped(&picture, view, size).map_err(|cause| broken(file, cause))?;
             frames.push(Frame { t_ms, ..frame });
@@ -95,10 +99,18 @@ fn gathered(each: impl Fn(Visit) -> Result<()>, declared: Option<Size>) -> Resul
 fn main_size(sizes: &[Size], declared: Option<Size>) -> Option<Size> {
     let alike = |size: &Size| sizes.iter().filter(|other| other.has_shape_of(*size)).count();
     let commonest = sizes.iter().copied().max_by_key(alike)?;
-    // A thumbnail has a screenshot's shape, but no second one has its size.
-    let is_repeated = |size: &Size| sizes.iter().filter(|other| *other == size).count() > 1;
-    let repeated = sizes.iter().copied().rfind(|s| s.has_shape_of(commonest) && is_repeated(s));
-    Some(declared.filter(|size| sizes.contains(size)).or(repeated).unwrap_or(commonest))
+    let repeated =
+        sizes.iter().copied().rfind(|s| s.has_shape_of(commonest) && is_repeated(s, sizes));
+    Some(
+        declared
+            .filter(|size| sizes.contains(size) && 2 * alike(size) >= alike(&commonest))
+            .or(repeated)
+            .unwrap_or(commonest),
+    )
+}
+
+fn is_repeated(size: &Size, sizes: &[Size]) -> bool {
+    sizes.iter().filter(|other| *other == size).count() > 1
 }
 
 fn has_extension(path: &Path, among: &[&str]) -> bool {

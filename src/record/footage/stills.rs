@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Result},
     frame::decode,
 };
-use image::ImageFormat::{self, Jpeg, Png, WebP};
+use image::ImageFormat::{self, Gif, Jpeg, Png, WebP};
 use std::{
     fs,
     io::Read,
@@ -13,6 +13,7 @@ use std::{
 };
 
 const EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "webp", "bmp"];
+const BACKUPS: [&str; 5] = ["bak", "old", "orig", "tmp", "part"];
 const MAX_FILE_MB: u64 = 200;
 
 /// By the file's first bytes, whatever its name.
@@ -22,19 +23,22 @@ pub fn format_of(file: &Path) -> Option<ImageFormat> {
     image::guess_format(&start).ok()
 }
 
-fn is_screenshot(file: &Path) -> bool {
+pub fn is_screenshot(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_backup = name.ends_with('~') || has_extension(&file.with_extension(""), &EXTENSIONS);
+    let is_backup = name.ends_with('~') || has_extension(file, &BACKUPS);
     let is_named_so = file.is_file() && has_extension(file, &EXTENSIONS);
-    !name.starts_with('.')
-        && (is_named_so || !is_backup && matches!(format_of(file), Some(Png | Jpeg | WebP)))
+    is_named_so || !is_backup && matches!(format_of(file), Some(Png | Jpeg | WebP | Gif))
 }
 
 /// In the order that people number them, so 2 comes before 10.
 pub fn listed(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().map_err(|cause| Error::unreadable(folder, cause))?;
-    let mut files: Vec<PathBuf> =
-        entries.flatten().map(|entry| entry.path()).filter(|path| is_screenshot(path)).collect();
+    let mut files: Vec<PathBuf> = entries
+        .flatten()
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        .map(|entry| entry.path())
+        .filter(|path| is_screenshot(path))
+        .collect();
     if files.is_empty() {
         return Err(Error::Input(format!(
             "{} holds no screenshots. Give a folder with PNG, JPEG or WebP files or a case.json, \

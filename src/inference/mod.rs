@@ -1,0 +1,106 @@
+//! Frames to ranked gestures: association, trajectories and ranking, joined.
+
+mod readings;
+
+use crate::{
+    config::Config,
+    gesture::{Gesture, Ranker},
+    indicator::{
+        Models, Observation,
+        sam::{Mask, Portrait},
+    },
+    trajectory::Scene,
+};
+use readings::{Hint, Readings};
+use serde::Serialize;
+
+/// More frames than this are thinned evenly.
+pub const MAX_FRAMES: usize = 40;
+
+/// The gestures that a run of frames asks for.
+#[derive(Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Inference {
+    /// The width of the last frame.
+    pub width: u32,
+    /// The height of the last frame.
+    pub height: u32,
+    /// Best first. Empty if the screen shows no hint.
+    pub gestures: Vec<Gesture>,
+    /// The models that ran, of `yolo` and `sam`.
+    pub models: Vec<&'static str>,
+    #[serde(skip)]
+    pub(crate) hint: Option<Hint>,
+    /// That the screen shows a hint, from 0 to 1.
+    #[serde(skip)]
+    pub(crate) belief: f32,
+    /// The frames that were used.
+    #[serde(skip)]
+    pub(crate) frames: Vec<Observation>,
+}
+
+/// Ranks gestures for frames of one screen, oldest first. Frames of another size than the last
+/// are left out. SAM runs once, on the likeliest pointer.
+pub fn infer(frames: &[Observation], models: &Models, config: &Config) -> Inference {
+    infer_with(frames, config, |portrait| models.segment(portrait))
+}
+
+pub(crate) fn infer_with(
+    frames: &[Observation],
+    config: &Config,
+    segment: impl FnOnce(&Portrait) -> Option<Mask>,
+) -> Inference {
+    let first = infer_with_masks(frames, &[], config);
+    let wanted = first.hint.as_ref().filter(|_| config.indicator.sam);
+    let Some(mask) = wanted.and_then(|hint| segment(&hint.portrait)) else { return first };
+    let mut refined = infer_with_masks(frames, &[mask], config);
+    refined.models.push("sam");
+    refined
+}
+
+/// As [`infer`], with the masks that are ready. It runs no model.
+pub(crate) fn infer_with_masks(
+    frames: &[Observation],
+    masks: &[Mask],
+    config: &Config,
+) -> Inference {
+    let Some(latest) = frames.last().map(|last| &last.seen().frame) else {
+        return Inference::default();
+    };
+    let frames: Vec<_> = frames.iter().filter(|o| o.seen().frame.size == latest.size).collect();
+    let frames: Vec<Observation> = thinned(&frames).copied().cloned().collect();
+
+    let scene = Scene::new(&frames, &config.indicator);
+    let from_host = frames.iter().rev().map(|o| &o.seen().frame.widgets).find(|w| !w.is_empty());
+    let from_host = from_host.map_or(&[][..], Vec::as_slice);
+    let readings = Readings::of(&scene, masks, from_host, config);
+    let ranker = Ranker {
+        config: &config.gesture,
+        frame: latest,
+        background: &scene.background,
+        widgets: &readings.widgets,
+        paired: if from_host.is_empty() { &readings.widgets } else { from_host },
+        lit: &readings.lit,
+        originals: &readings.originals,
+    };
+    Inference {
+        width: latest.size.width,
+        height: latest.size.height,
+        gestures: ranker.rank(&readings.trajectories),
+        models: frames
+            .iter()
+            .any(|o| o.seen().detector_ran)
+            .then_some("yolo")
+            .into_iter()
+            .collect(),
+        belief: readings.trajectories.iter().map(|reading| reading.belief).fold(0.0, f32::max),
+        hint: readings.hint,
+        frames: frames.clone(),
+    }
+}
+
+/// At most [`MAX_FRAMES`], evenly spread and ending with the last.
+pub(crate) fn thinned<T>(frames: &[T]) -> impl Iterator<Item = &T> {
+    let count = frames.len().min(MAX_FRAMES);
+    (1..=count).map(move |n| &frames[n * frames.len() / count - 1])
+}

@@ -1,0 +1,157 @@
+//! A stroke that is painted slowly, as a letter is in a tracing game. It may cross itself, so only
+//! the order in which the ink appears tells its way.
+
+use super::drawn::outline;
+use crate::{
+    frame::{Point, Rect, colour_at, colour_gap, mean, path_length, size_of},
+    indicator::{band::Band, patches::Patch},
+    trajectory::{SAME_PLACE, Scene, Shown},
+};
+use image::{GrayImage, Luma};
+use imageproc::{
+    distance_transform::Norm,
+    morphology::open,
+    region_labelling::{Connectivity, connected_components},
+};
+
+const SAME_INK: u8 = 45;
+const LEAST_FRAMES: usize = 4;
+/// In working pixels: the least and the most ink of one step, the widest jump between two
+/// pieces, and the widest stroke.
+const LEAST_STEP: usize = 16;
+const MOST_STEP: usize = 2500;
+const WIDEST_JUMP: f32 = 45.0;
+const WIDEST_INK: f32 = 18.0;
+const BELIEF: f32 = 0.5;
+
+pub fn stroke(patch: &Patch, scene: &Scene) -> Option<(Shown, f32)> {
+    let area = patch.bounds.grown(0.08 * scene.side());
+    let ink = lasting_colour(patch, scene).filter(|_| area.area() < 0.5 * scene.screen().area())?;
+    let steps = steps(&area, ink, scene)?;
+    let path = joined(steps.iter().map(|step| middle_lines(step, &area)).collect())?;
+    if path_length(&path) * WIDEST_INK < steps.iter().map(Vec::len).sum::<usize>() as f32 {
+        return None;
+    }
+    // A bar that fills up is straight, and is no hint.
+    let path = Some(outline(&path))
+        .filter(|path| {
+            path.iter().all(|&point| scene.screen().grown(-0.04 * scene.side()).contains(point))
+        })
+        .filter(|path| path.len() > 2 && path_length(path) > 0.3 * scene.side())?;
+    Some((Shown::Drag { path, odds: 4.0, unseen: [SAME_PLACE, 2.0 * SAME_PLACE] }, BELIEF))
+}
+
+/// The commonest colour that a pixel takes on and keeps for another frame.
+fn lasting_colour(patch: &Patch, scene: &Scene) -> Option<[u8; 3]> {
+    let probes = patch.pixels.iter().step_by(patch.pixels.len().div_ceil(96));
+    let taken_on = |&place: &Point| {
+        let at = |frame: usize| colour_at(scene.picture(frame), place);
+        let lasts = |&n: &usize| {
+            colour_gap(at(n - 1), at(n)) > SAME_INK && colour_gap(at(n), at(n + 1)) < SAME_INK / 3
+        };
+        (1..scene.observations.len() - 1).find(lasts).map(at)
+    };
+    let colours: Vec<[u8; 3]> = probes.filter_map(taken_on).collect();
+    let alike = |colour: &[u8; 3]| {
+        colours.iter().filter(|other| colour_gap(*colour, **other) < SAME_INK / 2).count()
+    };
+    colours.iter().copied().max_by_key(alike)
+}
+
+/// The new ink of each frame, over the longest run of frames in which none is wiped away.
+fn steps(area: &Rect, ink: [u8; 3], scene: &Scene) -> Option<Vec<Vec<Point>>> {
+    let places: Vec<Point> = area
+        .pixels(size_of(&scene.background))
+        .map(|(x, y)| Point::new(x as f32, y as f32))
+        .collect();
+    let is_inked = |frame: usize, place: Point| {
+        colour_gap(colour_at(scene.picture(frame), place), ink) < SAME_INK
+    };
+    let inked: Vec<Vec<bool>> = (0..scene.observations.len())
+        .map(|frame| places.iter().map(|&place| is_inked(frame, place)).collect())
+        .collect();
+    let count = |mask: &[bool]| mask.iter().filter(|on| **on).count();
+    let keeps = |before: &Vec<bool>, after: &Vec<bool>| {
+        before.iter().zip(after).filter(|(was, is)| **was && !**is).count() * 6 <= count(before)
+    };
+    let run = inked.chunk_by(keeps).max_by_key(|run| {
+        count(&run[run.len() - 1]) - count(&run[0]).min(count(&run[run.len() - 1]))
+    })?;
+    let pitch = places.iter().take_while(|place| place.y == places[0].y).count();
+    let mut is_old = vec![false; places.len()];
+    let fresh = |mask: &Vec<bool>| {
+        let new: Vec<usize> = (0..places.len()).filter(|&n| mask[n] && !is_old[n]).collect();
+        (new.len() >= LEAST_STEP).then(|| {
+            // The rim of a stroke flickers with the compression, so it counts as old too.
+            let around = |n: usize| {
+                (0..25).filter_map(move |k| (n + k / 5 * pitch + k % 5).checked_sub(2 * pitch + 2))
+            };
+            new.iter()
+                .flat_map(|&n| around(n))
+                .filter(|&n| n < places.len())
+                .for_each(|n| is_old[n] = true);
+            new.into_iter().map(|n| places[n]).collect::<Vec<Point>>()
+        })
+    };
+    let steps: Vec<Vec<Point>> = run.iter().filter_map(fresh).collect();
+    // A figure that walks by leaves no ink behind, and the ground that it uncovers was there before.
+    let (painted, left) = (steps.iter().map(Vec::len).sum::<usize>(), count(&run[run.len() - 1]));
+    let is_paint = left * 8 >= painted * 7
+        && steps.iter().all(|step| step.len() * 3 <= painted * 2 && step.len() <= MOST_STEP);
+    (steps.len() >= LEAST_FRAMES && is_paint).then_some(steps)
+}
+
+/// A step is in pieces where the pen crossed older ink.
+fn middle_lines(pixels: &[Point], area: &Rect) -> Vec<Vec<Point>> {
+    let corner = area.min.sup(&Point::zeros()).map(f32::floor);
+    let [width, height] = (area.max - corner).map(|side| side as u32 + 2).into();
+    let cell = |pixel: &Point| <[u32; 2]>::from((pixel - corner).map(|value| value as u32));
+    let mut mask = GrayImage::new(width, height);
+    pixels.iter().map(cell).for_each(|[x, y]| mask.put_pixel(x, y, Luma([255])));
+    // Slivers are the rims of older ink, which the pen had hidden.
+    let labels = connected_components(&open(&mask, Norm::L1, 1), Connectivity::Eight, Luma([0]));
+    let mut labelled: Vec<(u32, Point)> =
+        pixels.iter().map(|pixel| (labels[cell(pixel).into()][0], *pixel)).collect();
+    labelled.sort_by_key(|(label, _)| *label);
+    let middle = |piece: &[(u32, Point)]| {
+        let patch = Patch::of(piece.iter().map(|(_, pixel)| *pixel).collect())?;
+        Band::of(&patch, 0).map(|band| band.middle).or_else(|| Some(vec![mean(patch.pixels)?]))
+    };
+    let pieces = labelled.chunk_by(|a, b| a.0 == b.0).filter(|piece| piece[0].0 != 0);
+    let largest = pieces.clone().map(<[_]>::len).max().unwrap_or(0);
+    pieces.filter(|piece| piece.len() * 4 >= largest).filter_map(middle).collect()
+}
+
+/// Each step's pieces, taken up at whichever end is nearest to where the pen has come.
+fn joined(mut steps: Vec<Vec<Vec<Point>>>) -> Option<Vec<Point>> {
+    steps.retain(|pieces| !pieces.is_empty());
+    let gap = |from: Point, piece: &Vec<Point>| {
+        (piece[0] - from).norm().min((piece[piece.len() - 1] - from).norm())
+    };
+    let first = steps.first()?.iter().max_by_key(|piece| piece.len())?;
+    let to_second = |from: Point| {
+        steps
+            .iter()
+            .skip(1)
+            .take(1)
+            .flatten()
+            .map(|piece| gap(from, piece))
+            .fold(f32::MAX, f32::min)
+    };
+    let (a, b) = (first[0], first[first.len() - 1]);
+    let mut path = vec![if to_second(a) > to_second(b) { a } else { b }];
+    for mut pieces in steps {
+        while let Some(&reached) = path.last().filter(|_| !pieces.is_empty()) {
+            pieces.sort_by(|p, q| gap(reached, q).total_cmp(&gap(reached, p)));
+            let Some(mut piece) = pieces.pop().filter(|piece| gap(reached, piece) <= WIDEST_JUMP)
+            else {
+                continue;
+            };
+            if (piece[0] - reached).norm() > gap(reached, &piece) {
+                piece.reverse();
+            }
+            path.extend(piece);
+        }
+    }
+    Some(path)
+}

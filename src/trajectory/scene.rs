@@ -1,0 +1,85 @@
+//! A run of frames of one screen: its still background, and what changes against it.
+
+use super::grouping::{Lead, group_detections};
+use crate::{
+    config,
+    frame::{Point, Rect, colour_at, colour_gap, size_of},
+    indicator::{
+        Observation, Seen,
+        motion::{self, Changes},
+    },
+};
+use image::RgbImage;
+
+/// The gap assumed between frames that have no times.
+const USUAL_GAP_S: f32 = 0.7;
+
+pub struct Scene<'a> {
+    pub observations: &'a [Observation],
+    pub config: &'a config::Indicator,
+    /// Seconds from the first frame, if every frame has a time and the times advance.
+    pub times: Option<Vec<f32>>,
+    pub background: RgbImage,
+    pub(super) changes: Vec<Changes>,
+    pub(super) threshold: u8,
+    pub(super) groups: Vec<Vec<Lead>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(observations: &'a [Observation], config: &'a config::Indicator) -> Self {
+        let frames: Vec<&Seen> = observations.iter().map(Observation::seen).collect();
+        let groups = group_detections(&frames, config);
+        let mut covered: Vec<Vec<Rect>> = vec![Vec::new(); frames.len()];
+        for lead in groups.iter().take(1).flatten() {
+            covered[lead.frame].extend(lead.sighting.reach());
+        }
+        let background = motion::background(&frames, &covered);
+        let gaps: Vec<_> =
+            frames.iter().map(|seen| motion::gaps(&seen.frame.picture, &background)).collect();
+        let threshold = motion::threshold_for(&gaps, config.pixel_change);
+        let changes = gaps.into_iter().map(|gaps| Changes::above(gaps, threshold)).collect();
+        Self {
+            observations,
+            config,
+            times: seconds(&frames),
+            background,
+            changes,
+            threshold,
+            groups,
+        }
+    }
+
+    pub fn screen(&self) -> Rect {
+        size_of(&self.background).area()
+    }
+
+    pub(super) fn side(&self) -> f32 {
+        self.screen().extent().min()
+    }
+
+    pub(super) fn picture(&self, frame: usize) -> &RgbImage {
+        &self.observations[frame].seen().frame.picture
+    }
+
+    pub(super) fn time_of(&self, frame: usize) -> f32 {
+        self.times.as_ref().map_or(USUAL_GAP_S * frame as f32, |times| times[frame])
+    }
+
+    /// The working pixels in a box that one frame has changed.
+    pub(super) fn outline(&self, frame: usize, bounds: &Rect) -> Vec<Point> {
+        let area = bounds.pixels(size_of(&self.background));
+        let has_changed = |&point: &Point| {
+            colour_gap(colour_at(self.picture(frame), point), colour_at(&self.background, point))
+                > self.threshold
+        };
+        area.map(|(x, y)| Point::new(x as f32, y as f32).add_scalar(0.5))
+            .filter(has_changed)
+            .collect()
+    }
+}
+
+fn seconds(frames: &[&Seen]) -> Option<Vec<f32>> {
+    let times: Vec<u64> = frames.iter().map(|seen| seen.frame.t_ms).collect::<Option<_>>()?;
+    let advances = times.is_sorted() && times.first() != times.last();
+    advances.then(|| times.iter().map(|t| (t - times[0]) as f32 / 1000.0).collect())
+}
