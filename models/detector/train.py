@@ -45,7 +45,9 @@ def load_exported(model: Detector, file: Path, pictures: torch.Tensor) -> None:
     blocks = [m for m in model.modules() if isinstance(m, torch.nn.Sequential) and is_block(m)]
 
     def unfold(block: torch.nn.Sequential, inputs: tuple[torch.Tensor]) -> None:
-        (convolution, norm, _), (weight, bias) = block, layers[blocks.index(block)]
+        convolution, norm, _ = block
+        assert isinstance(convolution, torch.nn.Conv2d) and isinstance(norm, torch.nn.BatchNorm2d)
+        weight, bias = layers[blocks.index(block)]
         convolution.weight.copy_(weight)
         spread, mean = torch.std_mean(convolution(inputs[0]), (0, 2, 3))
         norm.weight.copy_(spread)

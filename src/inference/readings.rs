@@ -41,24 +41,7 @@ pub(crate) struct Readings {
 
 impl Readings {
     pub fn of(scene: &Scene, masks: &[Mask], from_host: &[Rect], config: &Config) -> Self {
-        let mut tracks = scene.pointers(masks);
-        let is_sure = |track: &Track| {
-            let is_proven = track.rigid_places >= 2
-                || track.portrait.sighting.score >= 0.8 && track.tips().count() > 2;
-            track.kind() != Kind::Arrow && track.belief >= SURE_BELIEF && is_proven
-        };
-        let has_sure_pointer = tracks.iter().any(is_sure);
-        let is_well_tracked =
-            |track: &Track| track.belief >= WELL_TRACKED && track.rigid_places >= 4;
-        if config.indicator.motion && !has_sure_pointer && !tracks.iter().any(is_well_tracked) {
-            let known: Vec<&Track> = tracks.iter().filter(|track| track.belief >= 0.45).collect();
-            tracks.extend(scene.movers(&known, masks));
-        }
-        tracks.sort_by(|a, b| b.belief.total_cmp(&a.belief));
-        let best = tracks.first().map_or(0.0, |track| track.belief);
-        tracks.retain(|track| track.belief >= MIN_BELIEF.max(0.45 * best));
-        tracks.truncate(MAX_TRACKS);
-
+        let (tracks, has_sure_pointer) = likeliest_tracks(scene, masks);
         let cues = Cues::new(
             scene,
             tracks
@@ -103,6 +86,28 @@ impl Readings {
             tracks.first().map(|track| cues.originals(track, &widgets)).unwrap_or_default();
         Self { hint, trajectories, widgets, lit: cues.lit(), originals }
     }
+}
+
+fn is_sure(track: &Track) -> bool {
+    let is_proven =
+        track.rigid_places >= 2 || track.portrait.sighting.score >= 0.8 && track.tips().count() > 2;
+    track.kind() != Kind::Arrow && track.belief >= SURE_BELIEF && is_proven
+}
+
+/// The best first, and whether the detector found a sure pointer.
+fn likeliest_tracks(scene: &Scene, masks: &[Mask]) -> (Vec<Track>, bool) {
+    let mut tracks = scene.pointers(masks);
+    let has_sure_pointer = tracks.iter().any(is_sure);
+    let known: Vec<&Track> = tracks.iter().filter(|track| track.belief >= WELL_TRACKED).collect();
+    if scene.config.motion && !has_sure_pointer && known.iter().all(|track| track.rigid_places < 4)
+    {
+        tracks.extend(scene.movers(&known, masks));
+    }
+    tracks.sort_by(|a, b| b.belief.total_cmp(&a.belief));
+    let best = tracks.first().map_or(0.0, |track| track.belief);
+    tracks.retain(|track| track.belief >= MIN_BELIEF.max(0.45 * best));
+    tracks.truncate(MAX_TRACKS);
+    (tracks, has_sure_pointer)
 }
 
 fn strongest(readings: &[Trajectory]) -> Option<&Trajectory> {

@@ -9,11 +9,13 @@ mod kalman;
 mod manner;
 mod movers;
 mod pointers;
+mod presses;
 mod reader;
 mod route;
 mod scene;
 mod shape;
 mod standing;
+mod stops;
 
 pub use cues::Cues;
 pub use follow::Track;

@@ -4,13 +4,15 @@ use super::{
     SAME_PLACE, Shown, Track, Trajectory,
     drag::Drag,
     manner::ramp,
+    presses::{bobbing_arrow, jabbing, presses_in_turn},
     route,
     shape::{self, marked},
+    stops::{between_stops, cut_at_stops},
 };
 use crate::{
     config,
-    frame::{Point, Rect, direction, distance_to_segment, mean, path_length},
-    indicator::{Kind, Sighting},
+    frame::{Point, Rect, distance_to_segment, mean, path_length},
+    indicator::Kind,
 };
 
 /// Frames this close, in seconds, are nearly always from one loop of a hint.
@@ -40,19 +42,9 @@ impl Reader<'_> {
             readings.push((drag.shown, if is_bent { 1.0 } else { 0.9 }));
         }
         let in_sight = tips.len() as f32 / track.sightings.len() as f32;
-        // A hand that presses stays in sight and moves a little along its finger, if at all.
-        let along_finger = direction(b - a).dot(&pointer.heading).abs();
         let jab = match is_short || readings.is_empty() {
             true => 1.0,
-            false if in_sight >= 0.9 && along_finger > 0.85 => {
-                1.0 - ramp(travel / pointer.size(), 0.5, 0.8)
-            }
-            // One that sways keeps its look, and one that tilts to press does not.
-            false if in_sight >= 0.8 && track.rigid_places < 2 => {
-                1.0 - ramp(travel / least_travel, 2.0, 3.0)
-            }
-            false if in_sight >= 0.8 => 0.3 * (1.0 - ramp(travel / least_travel, 2.0, 3.0)),
-            false => 0.0,
+            false => jabbing(track, b - a, least_travel, in_sight),
         };
         if track.kind() == Kind::Arrow && travel < 0.7 * pointer.size() {
             readings = bobbing_arrow(&pointer);
@@ -204,60 +196,4 @@ impl Reader<'_> {
             runs.max_by_key(|run| run.len()).filter(|run| (4..seen.len()).contains(&run.len()))?;
         Some(seen.iter().map(|frame| longest.contains(frame)).collect())
     }
-}
-
-/// An arrow that stays put shows the way to drag, or points at what to press.
-fn bobbing_arrow(arrow: &Sighting) -> Vec<(Shown, f32)> {
-    let path = vec![arrow.bounds.centre().lerp(&arrow.tip, -1.0), arrow.tip];
-    let unseen = [0.5 * arrow.size(); 2];
-    let ahead = arrow.tip + arrow.heading * 0.4 * arrow.size();
-    vec![(Shown::Drag { path, odds: 3.0, unseen }, 0.55), (Shown::Press(ahead), 0.5)]
-}
-
-/// A hand that is always in sight, and mostly at the two ends, may be offering two buttons.
-fn presses_in_turn(
-    tips: &[Point],
-    ends: [Point; 2],
-    size: f32,
-    in_sight: f32,
-) -> Vec<(Shown, f32)> {
-    let radius = (0.25 * size).min(0.3 * (ends[1] - ends[0]).norm());
-    let at_ends = ends.map(|end| shape::count_near(tips, end, radius) as f32 / tips.len() as f32);
-    let weight = (0.3 + 0.4 * in_sight.powi(3)) * (at_ends[0] + at_ends[1]).sqrt();
-    let press = |(end, share): (Point, f32)| {
-        let place = mean(tips.iter().copied().filter(|tip| (tip - end).norm() <= radius))?;
-        Some((Shown::Press(place), weight * (0.6 + 0.6 * share).min(1.0)))
-    };
-    ends.into_iter().zip(at_ends).filter_map(press).collect()
-}
-
-/// Where a hand waits part of the way along its line, the drag may begin or end there. Keeps the
-/// tips between two such places, or on the longer side of one, and says how likely that is.
-fn cut_at_stops(tips: &[Point], on_line: &[bool]) -> Option<(Vec<bool>, f32)> {
-    let line = marked(tips, on_line);
-    let (a, b) = shape::ends(&line)?;
-    let is_a_stop = |place: &Point| shape::count_near(&line, *place, 0.6 * SAME_PLACE) > 1;
-    let stops: Vec<Point> =
-        route::places(&line).into_iter().map(|(place, _)| place).filter(is_a_stop).collect();
-    let (first, last, share) = match shape::ends(&stops)? {
-        (first, last) if (last - first).norm() > 5.0 * SAME_PLACE => (first, last, 0.68),
-        (stop, _) => (stop, if (a - stop).norm() < (b - stop).norm() { b } else { a }, 0.5),
-    };
-    let is_kept = |(tip, on): (&Point, &bool)| {
-        *on && distance_to_segment(*tip, first, last) < 2.0 * SAME_PLACE
-    };
-    let cuts_much = (b - a).norm() - (last - first).norm() > 3.0 * SAME_PLACE;
-    cuts_much.then(|| (tips.iter().zip(on_line).map(is_kept).collect(), share))
-}
-
-/// Marks the tips from one place where a hand waits to another, unless it takes a bent way between
-/// them. The rest are then its way in and out.
-fn between_stops(tips: &[Point]) -> Option<Vec<bool>> {
-    let places = route::places(tips);
-    let &[(a, _), (b, 2..), ..] = &places[..] else { return None };
-    let route = route::routes(&places, 1).pop()?;
-    let [at_a, at_b] = [a, b].map(|stop| route.iter().position(|place| *place == stop));
-    let is_kept = |tip: &Point| distance_to_segment(*tip, a, b) < 1.5 * SAME_PLACE;
-    let is_straight = route[at_a?.min(at_b?)..at_a?.max(at_b?)].iter().all(is_kept);
-    (is_straight && (b - a).norm() > 5.0 * SAME_PLACE).then(|| tips.iter().map(is_kept).collect())
 }
