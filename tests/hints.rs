@@ -75,7 +75,8 @@ fn chevrons_point_the_way_even_against_the_scene() {
     };
     for (way, ends) in [(1.0, [FROM, TO]), (-1.0, [TO, FROM])] {
         let best = points(&chevrons(way)["gestures"][0]);
-        assert!(best.iter().zip(ends).all(|(&ours, end)| is_near(ours, end, 24.0)), "{best:?}");
+        let ours = [best[0], best[best.len() - 1]];
+        assert!(ours.into_iter().zip(ends).all(|(a, b)| is_near(a, b, 24.0)), "{best:?}");
     }
 }
 
