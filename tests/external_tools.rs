@@ -34,10 +34,9 @@ fn a_video_is_read_and_a_broken_one_is_named() {
     assert!(encode.current_dir(folder.path()).status().expect("ffmpeg is installed").success());
     let video = folder.path().join("-a: 100% clip.mp4");
     std::fs::rename(folder.path().join("clip.mp4"), &video).unwrap();
-    assert_finds_the_drag(&json(
-        &slidescout(&["infer", "--json"]).arg(&video).output().unwrap(),
-        0,
-    ));
+    let best = points(&infer(&video, &[])["gestures"][0]);
+    // The end is drawn towards the next square of the ground, which is half a square away.
+    assert!(is_near(best[0], FROM, 14.0) && is_near(best[best.len() - 1], TO, 30.0), "{best:?}");
 
     std::fs::write(&video, "no video").unwrap();
     assert_refused(slidescout(&["infer"]).arg(&video), 2, &["100% clip.mp4", "no frames"]);
