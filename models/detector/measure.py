@@ -13,6 +13,7 @@ from PIL import Image
 from samples import STRIDE
 from sprite import ARROW, CLASSES, Array, Rng, blend
 
+MODEL = Path(__file__).parents[1] / "detector-int8.onnx"
 WORKING_AREA = 288 * 512
 # The default of indicator.confident.
 CONFIDENT = 0.35
@@ -44,8 +45,8 @@ def working(screen: Path) -> Array:
 
 def detect(model: onnxruntime.InferenceSession, picture: Array) -> Array:
     height, width = picture.shape[:2]
-    padded = np.pad(picture, ((0, -height % 32), (0, -width % 32), (0, 0)))
-    return model.run(None, {"image": padded.transpose(2, 0, 1)[None].astype("f4") / 255})[0][0]
+    padded = np.pad(picture, ((0, -height % 32), (0, -width % 32), (0, 1)))
+    return model.run(None, {model.get_inputs()[0].name: padded[None]})[0][0]
 
 
 def best_tip(grid: Array, around: Array, reach: float) -> tuple[Array, float]:
@@ -114,7 +115,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sprites", type=Path, help="CSV of file, tip_x, tip_y, beside the sprites")
     parser.add_argument("screens", type=Path, nargs="+", help="screenshots with no pointer")
-    parser.add_argument("--model", type=Path, default=Path(__file__).parents[1] / "detector.onnx")
+    parser.add_argument("--model", type=Path, default=MODEL)
     parser.add_argument("--misses", type=Path, help="draw the misses to this picture")
     parser.add_argument("--seed", type=int, default=0)
     measure(parser.parse_args())
