@@ -48,6 +48,10 @@ mod text;
 mod trajectory;
 
 #[doc(hidden)]
+#[path = "stages.rs"]
+pub mod __stages;
+
+#[doc(hidden)]
 pub use cli::main;
 pub use config::Config;
 pub use error::Error;

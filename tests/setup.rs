@@ -78,3 +78,20 @@ fn a_folder_with_the_wrong_weights_is_refused() {
         &[WEIGHTS, "checksum"],
     );
 }
+
+#[test]
+fn threads_change_no_result_and_an_absent_provider_is_named() {
+    let case = case(hint_at);
+    let usual = infer(case.path(), &[]);
+    assert_eq!(infer(case.path(), &["--threads", "3"]), usual);
+
+    let absent = if cfg!(windows) { "CoreML" } else { "DirectML" };
+    let mut command = slidescout(&["infer", "--json", "--provider", absent]);
+    let output = command.arg(case.path()).output().unwrap();
+    assert_eq!(json(&output, 0), usual);
+    let message = stderr(&output);
+    assert!(message.contains(&absent.to_lowercase()) && message.contains("only: cpu"), "{message}");
+
+    assert_refused(&mut slidescout(&["setup", "--provider", "gpu"]), 2, &["--provider", "cuda"]);
+    assert_refused(&mut slidescout(&["setup", "--threads", "0"]), 2, &["--threads", "1 to 64"]);
+}

@@ -176,6 +176,26 @@ fn the_run_ends_with_the_fuzzer_whose_output_and_failure_are_passed_on() {
 }
 
 #[test]
+fn each_encoding_passes_a_tutorial() {
+    for encoding in ["raw", "gzip", "png"] {
+        let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+        let watch = scratch.watch(&phone, &["--capture", encoding]);
+        eventually("the lesson is passed", || phone.status()["pages_reached"] == 2);
+        let result = common::json(&watch.end_with("INT"), 0);
+        assert!(result["frames"].as_object().unwrap().keys().eq([encoding]), "{result}");
+    }
+}
+
+#[test]
+fn the_rate_of_screenshots_can_be_capped() {
+    let phone = Phone::start(&[]);
+    let mut capped = phone.watch(&["--max-fps", "0.5", "--capture", "raw", "--duration", "5s"]);
+    let frames = common::json(&capped.output().unwrap(), 0)["frames"]["raw"].as_u64();
+    assert!((1..=3).contains(&frames.unwrap()), "{frames:?}");
+    assert_refused(&mut phone.watch(&["--max-fps", "0"]), 2, &["--max-fps", "from 0.2"]);
+}
+
+#[test]
 fn only_the_games_crashes_count() {
     let (phone, scratch) = (Phone::start(&[]), Scratch::new());
     let watch = scratch.watch(&phone, &["--package", "dev.slidescout.arcade"]);

@@ -8,10 +8,11 @@ use crate::{
     frame::{Point, along_path},
     fuzzer::{monkey, random},
 };
+use flate2::{Compression, read::GzEncoder};
 use serde::Serialize;
 use std::{
     collections::HashMap,
-    io::Cursor,
+    io::{Cursor, Read},
     sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
@@ -174,6 +175,11 @@ impl Phone {
                 }
             }
             ["screencap"] => u8::from(!output.write(1, self.screenshot(false))),
+            ["screencap", "|", "gzip", "-1"] => {
+                let (raw, mut packed) = (self.screenshot(false), Vec::new());
+                let read = GzEncoder::new(&raw[..], Compression::fast()).read_to_end(&mut packed);
+                u8::from(read.is_err() || !output.write(1, packed))
+            }
             ["screencap", "-p"] => u8::from(!output.write(1, self.screenshot(true))),
             ["input", "touchscreen", ref rest @ ..] | ["input", ref rest @ ..] => match self
                 .input(rest)

@@ -2,6 +2,7 @@ use super::{Printer, interruption};
 use crate::{
     Config,
     arcade::{Arcade, SERIAL, games::Title},
+    config::Encoding,
     device::{
         Device,
         adb::{self, Link, Phone},
@@ -40,8 +41,9 @@ pub async fn fuzz(config: &Config) -> Result<ExitCode> {
     let server = adb::server_address(|name| std::env::var(name).ok())?;
     // Longer than any pause: a call that was under way when we were stopped must not time out.
     let deadline = Duration::from_millis(config.session.max_pause_ms) * 10;
-    let mut phone = Phone::connect(Link::open(server, Some(SERIAL), deadline).await?, None).await?;
-    let screen = phone.capture().await?.size;
+    let link = Link::open(server, Some(SERIAL), deadline).await?;
+    let mut phone = Phone::connect(link, None, Encoding::Raw).await?;
+    let screen = phone.capture(false).await?.frame.size;
     for gesture in random::gestures(screen, 1) {
         phone.perform(&gesture, screen).await.map_err(Error::from)?;
         tokio::time::sleep(Duration::from_millis(random::STEP_MS)).await;

@@ -9,6 +9,9 @@ use crate::{
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{fs, path::PathBuf, process::ExitCode};
 
+/// Each takes over 200 MB.
+const MAX_SAM_COPIES: usize = 8;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Every case.json under this folder is scored
@@ -54,7 +57,7 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
     let subject = match &predictions {
         Some(predictions) => Subject::Predicted(predictions),
         None => {
-            models = Models::load(config);
+            models = Models::with_sam_copies(config, MAX_SAM_COPIES);
             Subject::Ours(&models, &others)
         }
     };

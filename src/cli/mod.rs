@@ -35,6 +35,12 @@ struct Cli {
     /// The settings to start from
     #[arg(long, global = true, value_enum, default_value_t = Preset::Default)]
     preset: Preset,
+    /// The threads that each model runs on [default: 1]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<u32>,
+    /// ONNX Runtime's execution provider: cpu, cuda, tensorrt, openvino, xnnpack, coreml or directml
+    #[arg(long, global = true, value_name = "NAME")]
+    provider: Option<String>,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game crashed, the fuzzer failed or --min was not met; \
@@ -101,13 +107,16 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(file) => preset.with_file(file)?,
         None => preset,
     };
+    let provider = cli.provider.map(|name| name.to_lowercase());
+    let config = config.with_flag("--threads", ("runtime", "threads"), cli.threads)?;
+    let config = config.with_flag("--provider", ("runtime", "provider"), provider)?;
     let printer = Printer { json: cli.json };
     match cli.command {
         Command::Infer(arguments) => infer::run(&arguments, &config, printer),
         Command::Eval(arguments) => eval::run(&arguments, &config, printer),
         Command::Record(arguments) => block_on(record::run(arguments, &config, printer)),
         Command::Label(arguments) => label::run(&arguments, printer),
-        Command::Setup(arguments) => setup::run(&arguments, printer),
+        Command::Setup(arguments) => setup::run(&arguments, &config, printer),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
         Command::Arcade(arguments) => block_on(arcade::run(arguments, printer)),

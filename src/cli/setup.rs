@@ -1,6 +1,6 @@
 use super::Printer;
 use crate::{
-    Models,
+    Config, Models,
     error::{Error, Result},
     runtime::{Cache, Source},
 };
@@ -13,7 +13,7 @@ pub struct Arguments {
     from: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, printer: Printer) -> Result<ExitCode> {
+pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     let source = match &arguments.from {
         Some(folder) => {
             folder.read_dir().map_err(|cause| Error::unreadable(folder, cause))?;
@@ -22,7 +22,7 @@ pub fn run(arguments: &Arguments, printer: Printer) -> Result<ExitCode> {
         None => Source::Network,
     };
     let cache = Cache::from_environment();
-    let runtime = Models::set_up(&cache, source)?.display().to_string();
+    let runtime = Models::set_up(&cache, source, config)?.display().to_string();
     let cache = cache.folder().display().to_string();
     let text = format!("The detector and SAM 2 are ready.\ncache    {cache}\nruntime  {runtime}");
     printer.print(&serde_json::json!({"cache": cache, "runtime": runtime}), &text);

@@ -30,14 +30,23 @@ pub struct Arguments {
     /// What to stop during a tarpit
     #[arg(long, value_enum, default_value_t)]
     pub pause: Pause,
+    /// How screenshots cross the link [default: auto, the fastest as timed]
+    #[arg(long, value_parser = ["auto", "raw", "gzip", "png"], value_name = "AS")]
+    pub capture: Option<String>,
+    /// Take at most this many screenshots a second [default: 10]
+    #[arg(long, value_name = "N")]
+    pub max_fps: Option<f64>,
     /// The fuzzer to start, with its arguments
     #[arg(last = true)]
     pub fuzzer: Vec<OsString>,
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
+    let config = (config.clone())
+        .with_flag("--capture", ("device", "capture"), arguments.capture.clone())?
+        .with_flag("--max-fps", ("device", "max_fps"), arguments.max_fps)?;
     let arcade = arguments.target.start_arcade().await?;
-    let outcome = watch(arguments, arcade.as_ref(), config, None, std::future::pending()).await?;
+    let outcome = watch(arguments, arcade.as_ref(), &config, None, std::future::pending()).await?;
     printer.print(&outcome, &summary(&outcome));
     exit_code(outcome)
 }
@@ -61,7 +70,8 @@ pub async fn watch(
         ));
     }
     let link = arguments.target.link(arcade, config).await?;
-    let phone = Phone::connect(link.clone(), arguments.package.clone()).await?;
+    let phone =
+        Phone::connect(link.clone(), arguments.package.clone(), config.device.capture).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
     let journal = Journal::open(arguments.out.as_deref(), arguments.package)?;
 

@@ -26,6 +26,7 @@ pub struct Config {
     pub(crate) gesture: Gestures,
     pub(crate) session: Session,
     pub(crate) device: Device,
+    pub(crate) runtime: Runtime,
 }
 
 impl Default for Config {
@@ -51,6 +52,19 @@ impl Config {
             .map_err(|cause| Error::Input(format!("{}: {cause}", file.display())))
     }
 
+    /// For a flag that stands for a key. `None` changes nothing.
+    pub(crate) fn with_flag(
+        self,
+        flag: &str,
+        (section, key): (&str, &str),
+        value: Option<impl Into<Value>>,
+    ) -> Result<Self> {
+        let Some(value) = value else { return Ok(self) };
+        let only = |key: &str, value: Value| Table::from_iter([(key.into(), value)]);
+        self.merged(only(section, only(key, value.into()).into()))
+            .map_err(|cause| Error::Input(format!("{flag}: {cause}")))
+    }
+
     fn changed_by(&self, toml: &str) -> Result<Self, String> {
         let changes: Table = toml.parse().map_err(|cause| format!("{cause}Correct that line."))?;
         if let Some(version) = changes.get("version").filter(|v| v.as_integer() != Some(VERSION)) {
@@ -59,6 +73,10 @@ impl Config {
                  Correct it, or upgrade slidescout."
             ));
         }
+        self.merged(changes)
+    }
+
+    fn merged(&self, changes: Table) -> Result<Self, String> {
         let mut table = self.table.clone();
         merge(&mut table, changes, "")?;
         Self::from_table(table)
@@ -72,6 +90,7 @@ impl Config {
             gesture: section(&table, "gesture")?,
             session: section(&table, "session")?,
             device: section(&table, "device")?,
+            runtime: section(&table, "runtime")?,
             table,
         };
         let session = &config.session;

@@ -1,6 +1,6 @@
 //! The sections of a config file, and the range of each number in them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Monitor {
@@ -69,6 +69,7 @@ pub enum Progress {
 pub struct Session {
     pub watch_interval_ms: u64,
     pub burst_interval_ms: u64,
+    pub idle_interval_ms: u64,
     pub min_observe_ms: u64,
     pub max_observe_ms: u64,
     pub settle_ms: u64,
@@ -78,13 +79,43 @@ pub struct Session {
     pub max_tries: usize,
     pub max_pause_ms: u64,
     pub backoff: f32,
+    pub max_fruitless_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoding {
+    Auto,
+    Raw,
+    Gzip,
+    Png,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Device {
+    pub capture: Encoding,
+    pub max_fps: f32,
     pub timeout_ms: u64,
     pub lost_after_ms: u64,
     pub lease_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    Cpu,
+    Cuda,
+    TensorRt,
+    OpenVino,
+    Xnnpack,
+    CoreMl,
+    DirectMl,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Runtime {
+    pub threads: usize,
+    pub provider: Provider,
 }
 
 pub(super) const RANGES: &[(&str, f64, f64)] = &[
@@ -106,6 +137,7 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("gesture.rest_ms", 0.0, 5000.0),
     ("session.watch_interval_ms", 20.0, 60_000.0),
     ("session.burst_interval_ms", 20.0, 60_000.0),
+    ("session.idle_interval_ms", 20.0, 60_000.0),
     ("session.min_observe_ms", 0.0, 30_000.0),
     ("session.max_observe_ms", 500.0, 30_000.0),
     ("session.settle_ms", 0.0, 10_000.0),
@@ -114,7 +146,10 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("session.max_tries", 1.0, 100.0),
     ("session.max_pause_ms", 1000.0, 600_000.0),
     ("session.backoff", 0.0, 1000.0),
+    ("session.max_fruitless_ms", 0.0, 300_000.0),
+    ("device.max_fps", 0.2, 50.0),
     ("device.timeout_ms", 100.0, 120_000.0),
     ("device.lost_after_ms", 0.0, 3_600_000.0),
     ("device.lease_ms", 2000.0, 15_000.0),
+    ("runtime.threads", 1.0, 64.0),
 ];

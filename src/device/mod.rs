@@ -3,11 +3,13 @@
 pub mod adb;
 
 use crate::{
+    config::Encoding,
     error::Error,
     frame::{Frame, Size},
     gesture::Gesture,
     record::Event,
 };
+use tokio::time::Instant;
 
 /// Why a call to a device failed.
 #[derive(Debug, thiserror::Error)]
@@ -33,8 +35,15 @@ impl From<Fault> for Error {
     }
 }
 
+pub struct Screenshot {
+    pub frame: Frame,
+    /// When its capture began.
+    pub taken_at: Instant,
+    pub encoding: Encoding,
+}
+
 pub trait Device {
-    async fn capture(&mut self) -> Result<Frame, Fault>;
+    async fn capture(&mut self, during_pause: bool) -> Result<Screenshot, Fault>;
 
     /// Performs a gesture given in pixels of a `frame`-sized screenshot. Lifts the finger whatever happens.
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault>;

@@ -1,5 +1,7 @@
 //! Points and boxes in working pixels: those of a frame once it has been scaled down.
 
+use std::ops::Range;
+
 pub type Point = nalgebra::Vector2<f32>;
 
 /// A width and a height in whole pixels.
@@ -98,10 +100,18 @@ impl Rect {
         shared / (self.area() + other.area() - shared).max(1e-6)
     }
 
-    /// The whole pixels of a `size` picture that the box touches, row by row.
+    /// The columns and rows of a `size` picture that the box touches.
+    pub fn spans(&self, size: Size) -> (Range<u32>, Range<u32>) {
+        let span = |min: f32, max: f32, limit: u32| {
+            let end = (max.ceil() as u32).min(limit);
+            (min as u32).min(end)..end
+        };
+        (span(self.min.x, self.max.x, size.width), span(self.min.y, self.max.y, size.height))
+    }
+
+    /// Their pixels, row by row.
     pub fn pixels(&self, size: Size) -> impl Iterator<Item = (u32, u32)> + use<> {
-        let columns = self.min.x as u32..(self.max.x.ceil() as u32).min(size.width);
-        let rows = self.min.y as u32..(self.max.y.ceil() as u32).min(size.height);
+        let (columns, rows) = self.spans(size);
         rows.flat_map(move |y| columns.clone().map(move |x| (x, y)))
     }
 }

@@ -3,6 +3,7 @@
 mod bars;
 mod decode;
 mod geometry;
+pub mod rows;
 
 pub use bars::inside_bars;
 pub use decode::{MAX_PIXELS, check_pixels, decode};
@@ -146,10 +147,18 @@ pub fn size_of(picture: &impl image::GenericImageView) -> Size {
     Size::new(picture.width(), picture.height())
 }
 
-/// The pixel under `point`, or the nearest one on the border.
-pub fn colour_at(picture: &RgbImage, point: Point) -> [u8; 3] {
+pub fn pixels_of(picture: &RgbImage) -> &[[u8; 3]] {
+    picture.as_raw().as_chunks().0
+}
+
+/// The index of the pixel under `point`, or of the nearest one on the border.
+pub fn index_at(picture: &RgbImage, point: Point) -> usize {
     let x = (point.x as u32).min(picture.width() - 1);
-    picture.get_pixel(x, (point.y as u32).min(picture.height() - 1)).0
+    ((point.y as u32).min(picture.height() - 1) * picture.width() + x) as usize
+}
+
+pub fn colour_at(picture: &RgbImage, point: Point) -> [u8; 3] {
+    pixels_of(picture)[index_at(picture, point)]
 }
 
 /// The largest difference in any channel.

@@ -1,21 +1,33 @@
 //! Our own widgets, for a host that has none: things with an outline, and cells inside one.
 
-use crate::frame::{Point, Rect, colour_gap};
-use image::{GrayImage, Luma, RgbImage};
-use imageproc::region_labelling::{Connectivity, connected_components};
+use crate::{
+    frame::{Rect, rows},
+    indicator::{
+        patches::{STEP, bounds},
+        regions::{regions, runs},
+    },
+};
+use image::{GrayImage, RgbImage};
+use imageproc::region_labelling::Connectivity;
 
-const STEP: u32 = 2;
 /// Faint and strong outlines: a cell's border is often fainter than the texture of a piece.
 const CONTRASTS: [u8; 2] = [16, 48];
 const MAX_WIDGETS: usize = 160;
 
 /// How sharply the colour changes at each pixel, at half size.
 fn contrast(picture: &RgbImage) -> GrayImage {
-    GrayImage::from_fn((picture.width() - 1) / STEP, (picture.height() - 1) / STEP, |x, y| {
-        let at = |dx, dy| picture.get_pixel(x * STEP + dx, y * STEP + dy).0;
-        let steps = [at(1, 0), at(STEP, 0), at(0, 1), at(0, STEP)];
-        Luma([steps.map(|next| colour_gap(at(0, 0), next)).into_iter().max().unwrap_or(0)])
-    })
+    let mut contrast = GrayImage::new((picture.width() - 1) / STEP, (picture.height() - 1) / STEP);
+    let (columns, pitch) = (contrast.width() as usize, picture.width() as usize * 3);
+    let (mut row, step) = (vec![0; pitch], STEP as usize);
+    for (y, to) in contrast.chunks_exact_mut(columns).enumerate() {
+        let here = &picture.as_raw()[y * step * pitch..];
+        row.fill(0);
+        for next in [3, 3 * step, pitch, pitch * step] {
+            rows::raise_to_gaps(&mut row, here, &here[next..]);
+        }
+        rows::channel_peaks(&mut row, step, to);
+    }
+    contrast
 }
 
 pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
@@ -25,17 +37,14 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
         // Outlines and the flat areas between them get two colours, so one pass labels both.
         let mut split = contrast.clone();
         split.iter_mut().for_each(|value| *value = 1 + u8::from(*value > threshold));
-        let mut regions: Vec<Option<(Rect, f32)>> = Vec::new();
-        for (x, y, label) in
-            connected_components(&split, Connectivity::Four, Luma([0])).enumerate_pixels()
-        {
-            let pixel = Rect::around(Point::new(x as f32 + 0.5, y as f32 + 0.5) * STEP as f32, 1.0);
-            regions.resize(regions.len().max(label[0] as usize + 1), None);
-            let (bounds, area) = regions[label[0] as usize].get_or_insert((pixel, 0.0));
-            *bounds = Rect { min: bounds.min.inf(&pixel.min), max: bounds.max.sup(&pixel.max) };
-            *area += pixel.area();
+        let runs = runs(&split);
+        let (regions, count) = regions(&runs, Connectivity::Four);
+        let mut found: Vec<Option<(Rect, f32)>> = vec![None; count];
+        for (run, region) in runs.iter().map(bounds).zip(regions) {
+            let (bounds, area) = found[region].get_or_insert((run, 0.0));
+            (*bounds, *area) = (bounds.union(&run), *area + run.area());
         }
-        for (bounds, area) in regions.into_iter().flatten() {
+        for (bounds, area) in found.into_iter().flatten() {
             let (short, long) = (bounds.extent().min(), bounds.extent().max());
             let is_widget = short >= 12.0
                 && long <= 150.0
@@ -56,6 +65,7 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::frame::Point;
     use image::Rgb;
 
     #[test]

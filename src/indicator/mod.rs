@@ -6,6 +6,7 @@ mod models;
 pub mod motion;
 pub mod patches;
 mod pool;
+pub mod regions;
 pub mod sam;
 pub mod template;
 mod yolo;

@@ -1,7 +1,7 @@
 //! The two models, shared by everything in a process.
 
 use super::{
-    Observation,
+    Observation, Sighting,
     sam::{Mask, Portrait, Sam},
     yolo::Detector,
 };
@@ -9,7 +9,7 @@ use crate::{
     config::Config,
     error::{Error, Result},
     frame::Frame,
-    runtime::{self, Cache, Runtime, Source},
+    runtime::{self, Cache, Engine, Runtime, Source},
     text::note,
 };
 use std::{
@@ -24,9 +24,10 @@ pub struct Models {
     sam: Option<Arc<LazySam>>,
 }
 
-/// SAM takes a second and 250 MB to load, and many runs never meet a hint.
+/// SAM is slow to load and large, and many runs never meet a hint.
 struct LazySam {
-    runtime: Runtime,
+    engine: Engine,
+    most_copies: usize,
     graph: PathBuf,
     loaded: OnceLock<Option<Sam>>,
 }
@@ -35,9 +36,14 @@ impl Models {
     /// Loads what `config` asks for, fetching the runtime and the weights on first use.
     /// What cannot be had is reported once on standard error, and inference goes on without it.
     pub fn load(config: &Config) -> Self {
+        Self::with_sam_copies(config, 1)
+    }
+
+    /// For offline work, where waiting for the one SAM would leave cores idle.
+    pub(crate) fn with_sam_copies(config: &Config, most: usize) -> Self {
         let (cache, source) = (Cache::from_environment(), Source::on_first_use());
         let mut models = Self { detector: None, sam: None };
-        if let Err(error) = models.fill(&cache, source, config.indicator.sam) {
+        if let Err(error) = models.fill(&cache, source, config, most) {
             let lost = if models.detector.is_some() { "SAM" } else { "the detector and SAM" };
             note(format!("going on without {lost}: {error}"));
         }
@@ -45,38 +51,65 @@ impl Models {
     }
 
     /// Fetches and checks everything now. Returns the runtime library's path.
-    pub(crate) fn set_up(cache: &Cache, source: Source) -> Result<PathBuf> {
+    pub(crate) fn set_up(cache: &Cache, source: Source, config: &Config) -> Result<PathBuf> {
         runtime::discard_if_damaged(cache);
         let runtime = Runtime::load(cache, source)?;
-        Detector::load(&runtime).map_err(refused)?;
-        Sam::load(&runtime, &runtime::sam_graph(cache, source)?).map_err(refused)?;
+        let engine = runtime.engine(&config.runtime);
+        Detector::load(&engine).map_err(refused)?;
+        Sam::load(&engine, &runtime::sam_graph(cache, source)?, 1).map_err(refused)?;
         Ok(runtime.library)
     }
 
-    fn fill(&mut self, cache: &Cache, source: Source, with_sam: bool) -> Result<()> {
-        let runtime = Runtime::load(cache, source)?;
-        self.detector = Some(Arc::new(Detector::load(&runtime).map_err(refused)?));
-        if with_sam {
+    fn fill(
+        &mut self,
+        cache: &Cache,
+        source: Source,
+        config: &Config,
+        most_copies: usize,
+    ) -> Result<()> {
+        let engine = Runtime::load(cache, source)?.engine(&config.runtime);
+        self.detector = Some(Arc::new(Detector::load(&engine).map_err(refused)?));
+        if config.indicator.sam {
             let graph = runtime::sam_graph(cache, source)?;
-            self.sam = Some(Arc::new(LazySam { runtime, graph, loaded: OnceLock::new() }));
+            self.sam =
+                Some(Arc::new(LazySam { engine, most_copies, graph, loaded: OnceLock::new() }));
         }
         Ok(())
     }
 
     /// Does a frame's own share of the work: histograms and detection.
     pub fn observe(&self, frame: Frame, config: &Config) -> Observation {
-        let sightings = self.detector.as_ref().and_then(|detector| {
-            let found = detector.detect(&frame.picture, config.indicator.plausible);
-            found.map_err(|cause| note(refused(cause))).ok()
-        });
+        let sightings = self.detect(&frame, config);
         Observation::new(frame, sightings, config)
+    }
+
+    /// As [`Models::observe`], but a screen that has not changed since `before` costs no detection.
+    pub(crate) fn observe_after(
+        &self,
+        before: Option<&Observation>,
+        frame: Frame,
+        config: &Config,
+    ) -> Observation {
+        match before
+            .map(Observation::seen)
+            .filter(|seen| seen.detector_ran && seen.frame.picture == frame.picture)
+        {
+            Some(same) => Observation::new(frame, Some(same.sightings.clone()), config),
+            None => self.observe(frame, config),
+        }
+    }
+
+    pub(crate) fn detect(&self, frame: &Frame, config: &Config) -> Option<Vec<Sighting>> {
+        let found = self.detector.as_ref()?.detect(&frame.picture, config.indicator.plausible);
+        found.map_err(|cause| note(refused(cause))).ok()
     }
 
     pub(crate) fn segment(&self, portrait: &Portrait) -> Option<Mask> {
         let lazy = self.sam.as_ref()?;
         let report = |cause| note(format!("going on without SAM: {}", refused(cause)));
-        let sam =
-            lazy.loaded.get_or_init(|| Sam::load(&lazy.runtime, &lazy.graph).map_err(report).ok());
+        let sam = lazy.loaded.get_or_init(|| {
+            Sam::load(&lazy.engine, &lazy.graph, lazy.most_copies).map_err(report).ok()
+        });
         sam.as_ref()?.segment(portrait).map_err(report).ok()
     }
 }

@@ -4,49 +4,45 @@ use super::{
     Seen, Sighting,
     patches::{self, STEP},
 };
-use crate::frame::{Point, Rect, colour_at, colour_gap, size_of};
+use crate::frame::{Point, Rect, index_at, pixels_of, rows, size_of};
 use image::{GrayImage, RgbImage};
 use std::cell::OnceCell;
 
 const COMPARED_FRAMES: usize = 16;
 const MEDIAN_FRAMES: usize = 13;
+const MAX_PROBES: usize = 900;
 
 /// The median picture, leaving out each frame's `covered` boxes wherever another frame shows more.
 pub fn background(frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
     let count = frames.len().min(MEDIAN_FRAMES);
     let chosen: Vec<usize> = (0..count).map(|n| n * frames.len() / count).collect();
-    let first = &frames[0].frame.picture;
-    let size = size_of(first);
-    let mut layers: Vec<Vec<u8>> =
-        chosen.iter().map(|&index| frames[index].frame.picture.to_vec()).collect();
-
-    let mut coverers = vec![0u16; first.len() / 3];
-    for (layer, &index) in chosen.iter().enumerate() {
-        for (x, y) in covered[index].iter().flat_map(|part| part.pixels(size)) {
-            coverers[(y * size.width + x) as usize] |= 1 << layer;
+    let size = size_of(&frames[0].frame.picture);
+    let (width, mut median) = (size.width as usize, RgbImage::new(size.width, size.height));
+    let (mut layers, mut coverers) = (vec![vec![0u8; 3 * width]; count], vec![0u16; width]);
+    let spans: Vec<Vec<_>> =
+        covered.iter().map(|parts| parts.iter().map(|part| part.spans(size)).collect()).collect();
+    for (y, to) in median.chunks_exact_mut(3 * width).enumerate() {
+        let mut touched = width..0;
+        for (bit, (layer, &index)) in layers.iter_mut().zip(&chosen).enumerate() {
+            layer
+                .copy_from_slice(&frames[index].frame.picture.as_raw()[y * to.len()..][..to.len()]);
+            for (columns, _) in spans[index].iter().filter(|(_, rows)| rows.contains(&(y as u32))) {
+                let columns = columns.start as usize..columns.end as usize;
+                touched = touched.start.min(columns.start)..touched.end.max(columns.end);
+                coverers[columns].iter_mut().for_each(|bits| *bits |= 1 << bit);
+            }
         }
-    }
-    for (pixel, &bits) in coverers.iter().enumerate() {
-        if bits != 0 && (bits.count_ones() as usize) < count {
+        for x in touched {
+            let mut bits = std::mem::take(&mut coverers[x]);
+            let hidden = bits.count_ones() as usize;
             // Black and white by turns cancel out in a median.
-            for (turn, layer) in (0..count).filter(|layer| bits >> layer & 1 == 1).enumerate() {
-                layers[layer][pixel * 3..][..3].fill(if turn % 2 == 0 { 0 } else { 255 });
+            for turn in 0..if hidden < count { hidden } else { 0 } {
+                layers[bits.trailing_zeros() as usize][3 * x..][..3].fill([0, 255][turn % 2]);
+                bits &= bits - 1;
             }
         }
-    }
-    let mut median = RgbImage::new(size.width, size.height);
-    for (block, to) in median.chunks_mut(2048).enumerate() {
-        let span = block * 2048..block * 2048 + to.len();
-        // Half a bubble sort, on whole blocks so that it vectorises.
-        for end in (count / 2..count).rev() {
-            for lower in 0..end {
-                let (a, b) = layers.split_at_mut(lower + 1);
-                for (a, b) in a[lower][span.clone()].iter_mut().zip(&mut b[0][span.clone()]) {
-                    (*a, *b) = ((*a).min(*b), (*a).max(*b));
-                }
-            }
-        }
-        to.copy_from_slice(&layers[count / 2][span]);
+        rows::sort_upper_half(&mut layers);
+        to.copy_from_slice(&layers[count / 2]);
     }
     median
 }
@@ -58,14 +54,11 @@ pub fn gaps(a: &RgbImage, b: &RgbImage) -> GrayImage {
     let mut row = vec![0u8; pitch];
     let bands = a.chunks_exact(2 * pitch).zip(b.chunks_exact(2 * pitch));
     for (to, (a, b)) in gaps.chunks_exact_mut(columns).zip(bands) {
-        let upper = a[..pitch].iter().zip(&b[..pitch]);
-        let lower = a[pitch..].iter().zip(&b[pitch..]);
-        for (gap, (upper, lower)) in row.iter_mut().zip(upper.zip(lower)) {
-            *gap = upper.0.abs_diff(*upper.1).max(lower.0.abs_diff(*lower.1));
+        row.fill(0);
+        for start in [0, 3, pitch, pitch + 3] {
+            rows::raise_to_gaps(&mut row, &a[start..], &b[start..]);
         }
-        for (to, pair) in to.iter_mut().zip(row.as_chunks::<6>().0) {
-            *to = pair.iter().copied().fold(0, u8::max);
-        }
+        rows::channel_peaks(&mut row, STEP as usize, to);
     }
     gaps
 }
@@ -74,7 +67,7 @@ pub fn gaps(a: &RgbImage, b: &RgbImage) -> GrayImage {
 pub struct Changes {
     pub mask: GrayImage,
     count: u32,
-    points: OnceCell<Vec<Point>>,
+    probes: OnceCell<Vec<Point>>,
 }
 
 impl Changes {
@@ -83,17 +76,28 @@ impl Changes {
         Self {
             count: gaps.iter().map(|&on| u32::from(on)).sum(),
             mask: gaps,
-            points: OnceCell::new(),
+            probes: OnceCell::new(),
         }
     }
 
     pub fn at(&self, point: Point) -> bool {
-        let [x, y] = [point.x, point.y].map(|value| (value / STEP as f32) as u32);
-        point.min() >= 0.0 && self.mask.get_pixel_checked(x, y).is_some_and(|pixel| pixel[0] != 0)
+        point.x >= 0.0 && point.y >= 0.0 && self.at_pixel([point.x as i32, point.y as i32])
     }
 
-    pub fn points(&self) -> &[Point] {
-        self.points.get_or_init(|| patches::points(&self.mask))
+    /// As [`Changes::at`], for a whole working pixel.
+    pub fn at_pixel(&self, [x, y]: [i32; 2]) -> bool {
+        let (x, y, width) = (x as u32 / STEP, y as u32 / STEP, self.mask.width());
+        x < width && y < self.mask.height() && self.mask.as_raw()[(y * width + x) as usize] != 0
+    }
+
+    /// Places spread over the change: every other one at most.
+    pub fn probes(&self) -> &[Point] {
+        self.probes.get_or_init(|| {
+            let all = patches::points(&self.mask);
+            let alternate =
+                all.iter().filter(|point| (point.x as u32 + point.y as u32).is_multiple_of(4));
+            alternate.step_by(1 + all.len() / (2 * MAX_PROBES)).copied().collect()
+        })
     }
 
     /// The share of the screen that changed.
@@ -117,16 +121,29 @@ pub fn liveliness(frames: &[&Seen], index: usize, sighting: &Sighting, threshold
     const GRID: usize = 9;
     // The half of the box nearest the tip: a neighbour's movements should not count.
     let near = sighting.bounds.intersection(&Rect::around(sighting.tip, 0.7 * sighting.size()));
-    let probes: Vec<(Point, [u8; 3])> = (0..GRID * GRID)
-        .map(|n| Point::new((n % GRID) as f32, (n / GRID) as f32).add_scalar(0.5) / GRID as f32)
-        .map(|share| near.min + near.extent().component_mul(&share))
-        .map(|point| (point, colour_at(&frames[index].frame.picture, point)))
-        .collect();
+    let picture = &frames[index].frame.picture;
+    let probes: [usize; GRID * GRID] = std::array::from_fn(|n| {
+        let share = Point::new((n % GRID) as f32, (n / GRID) as f32).add_scalar(0.5) / GRID as f32;
+        index_at(picture, near.min + near.extent().component_mul(&share))
+    });
+    // Gathered first, so that they are compared many at a time.
+    let colours = |picture: &RgbImage| {
+        let (pixels, mut colours) = (pixels_of(picture), [[0; 3]; GRID * GRID]);
+        colours.iter_mut().zip(&probes).for_each(|(colour, &pixel)| *colour = pixels[pixel]);
+        colours
+    };
+    let own = colours(picture);
     let differs = |other: &&&Seen| {
-        let changed = |(point, colour): &&(Point, [u8; 3])| {
-            colour_gap(*colour, colour_at(&other.frame.picture, *point)) > threshold
-        };
-        probes.iter().filter(changed).count() > GRID * GRID / 12
+        let (mut gaps, mut peaks) = ([0; 3 * GRID * GRID], [0; GRID * GRID]);
+        rows::raise_to_gaps(
+            &mut gaps,
+            own.as_flattened(),
+            colours(&other.frame.picture).as_flattened(),
+        );
+        gaps.iter().fold(0, |most, gap| *gap.max(&most)) > threshold && {
+            rows::channel_peaks(&mut gaps, 1, &mut peaks);
+            peaks.iter().filter(|peak| **peak > threshold).count() > GRID * GRID / 12
+        }
     };
     let others = frames.iter().step_by(frames.len().div_ceil(COMPARED_FRAMES));
     others.clone().filter(differs).count() as f32 / (others.len() - 1).max(1) as f32

@@ -1,34 +1,39 @@
 //! Masks of change at half the working size, and their connected patches.
 
-use super::{Kind, Sighting};
-use crate::frame::{Point, Rect, mean};
-use image::{GrayImage, Luma};
-use imageproc::{
-    distance_transform::Norm,
-    morphology::dilate_mut,
-    region_labelling::{Connectivity, connected_components},
+use super::{
+    Kind, Sighting,
+    regions::{Run, regions, runs},
 };
+use crate::frame::{Point, Rect, mean};
+use image::GrayImage;
+use imageproc::{distance_transform::Norm, morphology::dilate_mut, region_labelling::Connectivity};
+use std::ops::RangeBounds;
 
 /// Working pixels along the side of a mask's pixel.
 pub const STEP: u32 = 2;
 
-pub fn place(x: u32, y: u32) -> Point {
+fn place(x: u32, y: u32) -> Point {
     Point::new(x as f32 + 0.5, y as f32 + 0.5) * STEP as f32
+}
+
+fn places(runs: &[Run]) -> Vec<Point> {
+    let mut places = Vec::with_capacity(length(runs) as usize);
+    runs.iter().for_each(|run| places.extend((run.start..run.end).map(|x| place(x, run.y))));
+    places
+}
+
+fn length(runs: &[Run]) -> u32 {
+    runs.iter().map(|run| run.end - run.start).sum()
 }
 
 /// The places of a mask's pixels that are not zero.
 pub fn points(mask: &GrayImage) -> Vec<Point> {
-    let mut points = Vec::new();
-    for (row, y) in mask.chunks_exact(mask.width() as usize).zip(0..) {
-        // Most of a mask is empty, and a whole run is tested at once.
-        let runs = row.chunks(16).zip((0..).step_by(16));
-        for (run, left) in runs.filter(|(run, _)| run.iter().fold(0, |any, on| any | on) != 0) {
-            points.extend(
-                run.iter().zip(left..).filter(|(on, _)| **on != 0).map(|(_, x)| place(x, y)),
-            );
-        }
-    }
-    points
+    places(&runs(mask))
+}
+
+pub fn bounds(run: &Run) -> Rect {
+    let corner = |x, y| Point::new(x as f32, y as f32) * STEP as f32;
+    Rect { min: corner(run.start, run.y), max: corner(run.end, run.y + 1) }
 }
 
 #[derive(Clone)]
@@ -57,27 +62,37 @@ impl Patch {
     }
 }
 
-/// Largest first. Pixels a few apart are joined, and `bridge` adds 8 working pixels to that a step.
-pub fn patches(mask: &GrayImage, bridge: u8, least_area: f32) -> Vec<Patch> {
-    let cell = |point: Point| [point.x, point.y].map(|value| value as u32 / (2 * STEP));
-    let pixels = points(mask);
+/// Largest first, of those whose area is wanted. Pixels a few apart are joined, and `bridge` adds
+/// 8 working pixels to that a step.
+pub fn patches(
+    mask: &GrayImage,
+    bridge: u8,
+    areas: impl RangeBounds<f32>,
+) -> impl Iterator<Item = Patch> {
+    let fine = runs(mask);
     let mut coarse = GrayImage::new(mask.width().div_ceil(2), mask.height().div_ceil(2));
-    pixels.iter().map(|&point| cell(point)).for_each(|[x, y]| coarse.put_pixel(x, y, Luma([255])));
+    let width = coarse.width();
+    let cells =
+        |y: u32, start: u32, end: u32| (y * width + start) as usize..(y * width + end) as usize;
+    for run in &fine {
+        coarse.as_mut()[cells(run.y / 2, run.start / 2, run.end.div_ceil(2))].fill(255);
+    }
     if bridge > 0 {
         dilate_mut(&mut coarse, Norm::L1, bridge);
     }
-    let labels = connected_components(&coarse, Connectivity::Eight, Luma([0]));
-    let mut groups: Vec<Vec<Point>> = Vec::new();
-    for point in pixels {
-        let [x, y] = cell(point);
-        let label = labels.get_pixel(x, y)[0] as usize;
-        groups.resize_with(groups.len().max(label + 1), Vec::new);
-        groups[label].push(point);
+    let (joined, mut labels) = (runs(&coarse), vec![0; coarse.len()]);
+    let (regions, count) = regions(&joined, Connectivity::Eight);
+    for (run, region) in joined.iter().zip(regions) {
+        labels[cells(run.y, run.start, run.end)].fill(region as u32);
     }
-    groups.sort_by_key(|pixels| std::cmp::Reverse(pixels.len()));
-    groups
-        .into_iter()
-        .filter_map(Patch::of)
-        .take_while(|patch| patch.area() >= least_area)
-        .collect()
+    let mut groups: Vec<Vec<Run>> = vec![Vec::new(); count];
+    for run in fine {
+        groups[labels[(run.y / 2 * width + run.start / 2) as usize] as usize].push(run);
+    }
+    groups.retain(|runs| areas.contains(&((length(runs) * STEP * STEP) as f32)));
+    groups.sort_by_cached_key(|runs| std::cmp::Reverse(length(runs)));
+    groups.into_iter().filter_map(|runs| {
+        let bounds = runs.iter().map(bounds).reduce(|a, b| a.union(&b))?;
+        Some(Patch { pixels: places(&runs), bounds })
+    })
 }

@@ -3,14 +3,12 @@
 use super::{Observation, Sighting, pool::Pool};
 use crate::{
     frame::{Point, Rect, size_of},
-    runtime::Runtime,
+    runtime::Engine,
 };
 use image::{Rgb32FImage, imageops};
-use ort::value::Tensor;
+use ort::{ep::CPU, value::Tensor};
 use std::path::Path;
 
-/// Each takes 250 MB.
-const MAX_COPIES: usize = 8;
 const SIDE: usize = 256;
 const LOGITS_SIDE: u32 = 64;
 const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
@@ -40,10 +38,15 @@ pub struct Mask {
 pub struct Sam(Pool);
 
 impl Sam {
-    pub fn load(runtime: &Runtime, graph: &Path) -> ort::Result<Self> {
-        let (runtime, graph) = (runtime.clone(), graph.to_owned());
-        Pool::new(MAX_COPIES, Box::new(move || runtime.session()?.commit_from_file(&graph)))
-            .map(Self)
+    pub fn load(engine: &Engine, graph: &Path, most_copies: usize) -> ort::Result<Self> {
+        let (engine, graph) = (engine.clone(), graph.to_owned());
+        // It runs seldom. Repacked weights and kept buffers would cost more than they save.
+        let load = move || {
+            (engine.session()?.with_prepacking(false)?.with_memory_pattern(false)?)
+                .with_execution_providers([CPU::default().with_arena_allocator(false).build()])?
+                .commit_from_file(&graph)
+        };
+        Pool::new(most_copies, Box::new(load)).map(Self)
     }
 
     pub fn segment(&self, portrait: &Portrait) -> ort::Result<Mask> {

@@ -4,25 +4,28 @@
 //! place, the frame's change is proportional to the change that the solid sprite would make.
 
 use super::motion::Changes;
-use crate::frame::{Point, Rect, colour_at, mean};
+use crate::frame::{Point, Rect, index_at, mean, pixels_of};
 use image::RgbImage;
-use nalgebra::Vector3;
+use wide::{i16x8, i32x4, u8x16};
 
 const BODY_SAMPLES: usize = 96;
 const RIM_SAMPLES: usize = 24;
 const PROBES: usize = 12;
-/// These bound the search on a screen where everything moves.
+/// Bounds the search on a screen where everything moves.
 const MAX_PLACES: usize = 160;
-const MAX_PROBED: usize = 900;
 const FINALISTS: usize = 8;
+
+/// Whole pixels, since a search reads thousands of them and rounding would cost the most.
+type Offset = [i32; 2];
 
 #[derive(Clone)]
 pub struct Template {
-    /// Offsets from the anchor, with the sprite's colour.
-    body: Vec<(Point, Vector3<f32>)>,
-    /// Offsets just outside the sprite, which it leaves unchanged.
-    rim: Vec<Point>,
-    centre: Point,
+    /// From the anchor to the middle of the pixel that offsets count from, near the sprite's centre.
+    pivot: Point,
+    /// In pairs, with the sprite's colours.
+    body: Vec<([Offset; 2], i16x8)>,
+    /// Just outside the sprite, which leaves them unchanged.
+    rim: Vec<[Offset; 2]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +45,26 @@ impl Match {
     }
 }
 
-fn colour(picture: &RgbImage, point: Point) -> Vector3<f32> {
-    colour_at(picture, point).map(f32::from).into()
+fn whole(point: Point) -> Offset {
+    let floor = |value: f32| value as i32 - i32::from(value < 0.0);
+    [floor(point.x), floor(point.y)]
+}
+
+/// The index of a pixel, or of the nearest one on the border.
+fn index(picture: &RgbImage, from: Offset, by: Offset) -> usize {
+    let (width, height) = (picture.width() as i32, picture.height() as i32);
+    ((from[1] + by[1]).min(height - 1).max(0) * width + (from[0] + by[0]).min(width - 1).max(0))
+        as usize
+}
+
+/// Red, green, blue and zero, twice.
+#[inline(always)]
+fn two_colours(picture: &RgbImage, at: [usize; 2]) -> i16x8 {
+    let pixel = |index: usize| {
+        let [red, green, blue] = pixels_of(picture)[index];
+        u128::from(u32::from_le_bytes([red, green, blue, 0]))
+    };
+    i16x8::from_u8x16_low(u8x16::from_array((pixel(at[0]) | pixel(at[1]) << 32).to_le_bytes()))
 }
 
 /// `count` items from all over the slice, in an order of which every prefix is spread out too.
@@ -59,25 +80,37 @@ impl Template {
         // Pixels come row by row, and only the ends of each row can be outermost.
         let rows = pixels.chunk_by(|a, b| a.y == b.y);
         let outermost: Vec<Point> = rows.flat_map(|row| [row[0], row[row.len() - 1]]).collect();
-        let rim = (0..RIM_SAMPLES).filter_map(|n| {
+        // Every fourth direction comes first, so that a part of the rim goes all the way round.
+        let directions = (0..4).flat_map(|first| (first..RIM_SAMPLES).step_by(4));
+        let rim = directions.filter_map(|n| {
             let (sin, cos) = (n as f32 * std::f32::consts::TAU / RIM_SAMPLES as f32).sin_cos();
             let outward = Point::new(cos, sin);
             let farthest =
                 outermost.iter().max_by(|a, b| a.dot(&outward).total_cmp(&b.dot(&outward)));
-            Some(farthest? + outward * 5.0 - anchor)
+            Some(farthest? + outward * 5.0)
         });
+        let (rim, body): (Vec<Point>, Vec<Point>) =
+            (rim.collect(), spread(pixels, BODY_SAMPLES).copied().collect());
+        let pivot =
+            body.iter().min_by(|a, b| (*a - centre).norm().total_cmp(&(*b - centre).norm()))?;
+        let offset = |place: Point| whole((place - pivot).add_scalar(0.5));
+        let sampled = |pair: &[Point; 2]| {
+            (pair.map(offset), two_colours(picture, pair.map(|p| index_at(picture, p))))
+        };
         Some(Self {
-            body: spread(pixels, BODY_SAMPLES).map(|&p| (p - anchor, colour(picture, p))).collect(),
-            rim: rim.collect(),
-            centre: centre - anchor,
+            pivot: pivot - anchor,
+            body: body.as_chunks().0.iter().map(sampled).collect(),
+            rim: rim.as_chunks().0.iter().map(|pair| pair.map(offset)).collect(),
         })
     }
 
     /// The solid sprite, if it was cut at `anchor` while it had that opacity over `background`.
     pub fn made_solid(&self, background: &RgbImage, anchor: Point, opacity: f32) -> Self {
-        let solid = |&(offset, seen): &(Point, Vector3<f32>)| {
-            let behind = colour(background, anchor + offset);
-            (offset, (behind + (seen - behind) / opacity).map(|value| value.clamp(0.0, 255.0)))
+        let solid = |&(offsets, seen): &([Offset; 2], i16x8)| {
+            let at = offsets.map(|offset| index(background, whole(anchor + self.pivot), offset));
+            let (behind, seen) = (two_colours(background, at).to_array(), seen.to_array());
+            let value = |n: usize| f32::from(behind[n]) + f32::from(seen[n] - behind[n]) / opacity;
+            (offsets, i16x8::from_array(std::array::from_fn(|n| i16::from((value(n) + 0.5) as u8))))
         };
         Self { body: self.body.iter().map(solid).collect(), ..self.clone() }
     }
@@ -94,18 +127,28 @@ impl Template {
         anchor: Point,
         thinning: usize,
     ) -> Match {
-        let (mut shared, mut seen, mut solid) = (0.0, 1.0, 1.0);
-        for (offset, sprite) in &self.body[..self.body.len() / thinning] {
-            let behind = colour(background, anchor + offset);
-            let (change, full) = (colour(picture, anchor + offset) - behind, sprite - behind);
-            shared += change.dot(&full);
-            seen += change.norm_squared();
-            solid += full.norm_squared();
+        let pivot = whole(anchor + self.pivot);
+        // Two samples fill a vector, and one instruction multiplies and adds them.
+        let change_at = |offsets: [Offset; 2]| {
+            let at = offsets.map(|offset| index(picture, pivot, offset));
+            let behind = two_colours(background, at);
+            (two_colours(picture, at) - behind, behind)
+        };
+        let [mut shared, mut seen, mut solid, mut around] = [i32x4::ZERO; 4];
+        for (offsets, sprite) in &self.body[..self.body.len() / thinning] {
+            let (change, behind) = change_at(*offsets);
+            let full = *sprite - behind;
+            shared += change.dot(full);
+            seen += change.dot(change);
+            solid += full.dot(full);
         }
-        let rim = self.rim.iter().step_by(thinning).map(|offset| anchor + offset);
-        let around: f32 =
-            rim.map(|at| (colour(picture, at) - colour(background, at)).norm_squared()).sum();
-        let spill = around / seen * self.body.len() as f32 / RIM_SAMPLES as f32;
+        for offsets in &self.rim[..self.rim.len() / thinning] {
+            let change = change_at(*offsets).0;
+            around += change.dot(change);
+        }
+        let [shared, around] = [shared, around].map(|sums| sums.reduce_add() as f32);
+        let [seen, solid] = [seen, solid].map(|sums| sums.reduce_add() as f32 + 1.0);
+        let spill = around / seen * self.body.len() as f32 / self.rim.len() as f32;
         Match {
             anchor,
             fit: shared / ((seen + around) * solid).sqrt(),
@@ -122,31 +165,30 @@ impl Template {
         changes: &Changes,
         apart_from: Option<Rect>,
     ) -> Option<Match> {
-        let hits = |anchor: Point| {
-            let on =
-                self.body.iter().take(PROBES).filter(|(offset, _)| changes.at(anchor + offset));
-            let off = self.rim.iter().step_by(4).filter(|&offset| !changes.at(anchor + offset));
-            (on.count(), off.count())
+        let agreement = |&point: &Point| {
+            let [x, y] = whole(point);
+            let has_changed = |[dx, dy]: Offset| usize::from(changes.at_pixel([x + dx, y + dy]));
+            let changed = |&[a, b]: &[Offset; 2]| has_changed(a) + has_changed(b);
+            let on: usize = self.body[..PROBES / 2].iter().map(|(pair, _)| changed(pair)).sum();
+            let off =
+                || self.rim[..RIM_SAMPLES / 8].iter().map(|pair| 2 - changed(pair)).sum::<usize>();
+            (on * 4 >= PROBES).then(|| (on + off(), point - self.pivot))
         };
-        let pivot = self.body.iter().map(|(offset, _)| *offset);
-        let pivot =
-            pivot.min_by(|a, b| (a - self.centre).norm().total_cmp(&(b - self.centre).norm()))?;
-        let points = changes.points();
-        let mut places: Vec<(usize, Point)> = (points.iter())
-            .filter(|point| (point.x as u32 + point.y as u32).is_multiple_of(4))
-            .step_by(1 + points.len() / (2 * MAX_PROBED))
+        let mut places: Vec<(usize, Point)> = (changes.probes().iter())
             .filter(|point| apart_from.is_none_or(|known| !known.contains(**point)))
-            .map(|point| (hits(point - pivot), point - pivot))
-            .filter(|((on, _), _)| *on * 4 >= PROBES)
-            .map(|((on, off), anchor)| (on + off, anchor))
+            .filter_map(agreement)
             .collect();
         places.sort_by_key(|(agreement, _)| std::cmp::Reverse(*agreement));
 
         let glance = |&(_, anchor): &(usize, Point)| self.sampled(picture, background, anchor, 4);
-        let mut glanced: Vec<Match> = places.iter().take(MAX_PLACES).map(glance).collect();
-        glanced.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
-        let rough =
-            self.best_of(picture, background, glanced.iter().take(FINALISTS).map(|m| m.anchor))?;
+        let glanced = places.iter().take(MAX_PLACES).map(glance);
+        let mut glanced: Vec<(f32, Point)> = glanced.map(|m| (m.merit(), m.anchor)).collect();
+        glanced.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let rough = self.best_of(
+            picture,
+            background,
+            glanced.iter().take(FINALISTS).map(|(_, anchor)| *anchor),
+        )?;
         self.find_near(picture, background, rough.anchor)
     }
 

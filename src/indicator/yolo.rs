@@ -3,24 +3,25 @@
 use super::{Kind, Sighting, pool::Pool};
 use crate::{
     frame::{Point, Rect, direction},
-    runtime::Runtime,
+    runtime::Engine,
 };
 use image::RgbImage;
 use ort::value::Tensor;
 
-const MODEL: &[u8] = include_bytes!("../../models/detector.onnx");
+const MODEL: &[u8] = include_bytes!("../../models/detector-int8.onnx");
 const CLASSES: [Kind; 3] = [Kind::Hand, Kind::Arrow, Kind::Tool];
 const STRIDE: usize = 8;
 const BOX_UNIT: f32 = 32.0;
 const MAX_SIGHTINGS: usize = 20;
+/// One for each thread that detects at once. Each takes about 3 MB.
 const MAX_COPIES: usize = 64;
 
 pub struct Detector(Pool);
 
 impl Detector {
-    pub fn load(runtime: &Runtime) -> ort::Result<Self> {
-        let runtime = runtime.clone();
-        Pool::new(MAX_COPIES, Box::new(move || runtime.session()?.commit_from_memory(MODEL)))
+    pub fn load(engine: &Engine) -> ort::Result<Self> {
+        let engine = engine.clone();
+        Pool::new(MAX_COPIES, Box::new(move || engine.session()?.commit_from_memory(MODEL)))
             .map(Self)
     }
 
@@ -28,22 +29,21 @@ impl Detector {
     pub fn detect(&self, picture: &RgbImage, min_score: f32) -> ort::Result<Vec<Sighting>> {
         let [width, height] =
             [picture.width(), picture.height()].map(|side| side.next_multiple_of(32) as usize);
-        let mut planes = vec![0.0f32; 3 * width * height];
-        for (channel, plane) in planes.chunks_exact_mut(width * height).enumerate() {
-            let rows = picture.chunks_exact(picture.width() as usize * 3);
-            for (to, from) in plane.chunks_exact_mut(width).zip(rows) {
-                for (value, pixel) in to.iter_mut().zip(from.chunks_exact(3)) {
-                    *value = f32::from(pixel[channel]) * (1.0 / 255.0);
-                }
-            }
-        }
-        let input = Tensor::from_array(([1, 3, height, width], planes))?;
+        let mut pixels = vec![[0u8; 4]; width * height];
+        let rows = picture.as_chunks().0.chunks_exact(picture.width() as usize);
+        pixels.chunks_exact_mut(width).zip(rows).for_each(|(to, from)| widen(from, to));
+        let input = Tensor::from_array(([1, height, width, 4], pixels.into_flattened()))?;
         self.0.with(|session| {
             let outputs = session.run(ort::inputs![input])?;
             let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
             Ok(Grid { values, columns: width / STRIDE, rows: height / STRIDE }.peaks(min_score))
         })
     }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn widen(from: &[[u8; 3]], to: &mut [[u8; 4]]) {
+    to.iter_mut().zip(from).for_each(|(to, &[red, green, blue])| *to = [red, green, blue, 0]);
 }
 
 /// Planes of class logits, then tip offset (2), box edges from the tip (4) and heading (2).

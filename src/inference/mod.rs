@@ -4,14 +4,15 @@ mod readings;
 
 use crate::{
     config::Config,
-    gesture::{Gesture, Ranker},
+    gesture::Gesture,
     indicator::{
         Models, Observation,
         sam::{Mask, Portrait},
     },
     trajectory::Scene,
 };
-use readings::{Hint, Readings};
+use readings::Hint;
+pub(crate) use readings::Readings;
 use serde::Serialize;
 
 /// More frames than this are thinned evenly.
@@ -74,19 +75,10 @@ pub(crate) fn infer_with_masks(
     let from_host = frames.iter().rev().map(|o| &o.seen().frame.widgets).find(|w| !w.is_empty());
     let from_host = from_host.map_or(&[][..], Vec::as_slice);
     let readings = Readings::of(&scene, masks, from_host, config);
-    let ranker = Ranker {
-        config: &config.gesture,
-        frame: latest,
-        background: &scene.background,
-        widgets: &readings.widgets,
-        paired: if from_host.is_empty() { &readings.widgets } else { from_host },
-        lit: &readings.lit,
-        originals: &readings.originals,
-    };
     Inference {
         width: latest.size.width,
         height: latest.size.height,
-        gestures: ranker.rank(&readings.trajectories),
+        gestures: readings.ranked(&scene, latest, from_host, config),
         models: frames
             .iter()
             .any(|o| o.seen().detector_ran)
@@ -99,8 +91,12 @@ pub(crate) fn infer_with_masks(
     }
 }
 
-/// At most [`MAX_FRAMES`], evenly spread and ending with the last.
 pub(crate) fn thinned<T>(frames: &[T]) -> impl Iterator<Item = &T> {
-    let count = frames.len().min(MAX_FRAMES);
+    thinned_to(frames, MAX_FRAMES)
+}
+
+/// Evenly spread, and ending with the last.
+pub(crate) fn thinned_to<T>(frames: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = frames.len().min(most);
     (1..=count).map(move |n| &frames[n * frames.len() / count - 1])
 }

@@ -2,8 +2,8 @@
 
 use crate::{
     config::Config,
-    frame::{Point, Rect},
-    gesture::propose_widgets,
+    frame::{Frame, Point, Rect},
+    gesture::{Gesture, Ranker, propose_widgets},
     indicator::{
         Kind, Sighting,
         sam::{Mask, Portrait},
@@ -85,6 +85,25 @@ impl Readings {
         let originals =
             tracks.first().map(|track| cues.originals(track, &widgets)).unwrap_or_default();
         Self { hint, trajectories, widgets, lit: cues.lit(), originals }
+    }
+
+    pub fn ranked(
+        &self,
+        scene: &Scene,
+        latest: &Frame,
+        from_host: &[Rect],
+        config: &Config,
+    ) -> Vec<Gesture> {
+        let ranker = Ranker {
+            config: &config.gesture,
+            frame: latest,
+            background: &scene.background,
+            widgets: &self.widgets,
+            paired: if from_host.is_empty() { &self.widgets } else { from_host },
+            lit: &self.lit,
+            originals: &self.originals,
+        };
+        ranker.rank(&self.trajectories)
     }
 }
 

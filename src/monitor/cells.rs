@@ -16,19 +16,19 @@ pub struct Cells {
 impl Cells {
     pub fn of(picture: &RgbImage) -> Self {
         let grid = Size::new(picture.width() / SIDE, picture.height() / SIDE);
-        let mut sums = vec![[0u32; 3]; (grid.width * grid.height) as usize];
-        let bands = picture.chunks_exact((picture.width() * SIDE * 3) as usize);
-        for (band, sums) in bands.zip(sums.chunks_exact_mut(grid.width as usize)) {
-            for row in band.chunks_exact(picture.width() as usize * 3) {
-                for (part, sum) in row.chunks_exact(SIDE as usize * 3).zip(&mut *sums) {
-                    for pixel in part.chunks_exact(3) {
-                        (0..3).for_each(|channel| sum[channel] += u32::from(pixel[channel]));
-                    }
-                }
+        let pitch = picture.width() as usize * 3;
+        let (mut colours, mut columns) = (Vec::new(), vec![0u16; pitch]);
+        for band in picture.chunks_exact(pitch * SIDE as usize) {
+            columns.fill(0);
+            for row in band.chunks_exact(pitch) {
+                columns.iter_mut().zip(row).for_each(|(sum, &value)| *sum += u16::from(value));
             }
+            colours.extend(columns.as_chunks::<{ SIDE as usize * 3 }>().0.iter().map(|cell| {
+                let sum = |channel: usize| cell[channel..].iter().step_by(3).sum::<u16>();
+                Some([0, 1, 2].map(|channel| (u32::from(sum(channel)) / (SIDE * SIDE)) as u8))
+            }));
         }
-        let mean = |sum: &[u32; 3]| Some(sum.map(|channel| (channel / (SIDE * SIDE)) as u8));
-        Self { grid, colours: sums.iter().map(mean).collect() }
+        Self { grid, colours }
     }
 
     pub fn hide(&mut self, pointer: &Rect) {

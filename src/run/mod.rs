@@ -3,13 +3,13 @@
 mod health;
 
 use crate::{
-    config::Config,
-    device::{Device, Fault},
+    config::{Config, Encoding},
+    device::{Device, Fault, Screenshot},
     error::Error,
-    frame::{Frame, Size},
+    frame::Size,
     fuzzer::Fuzzer,
     gesture::Gesture,
-    indicator::{Models, sam::Mask},
+    indicator::{Models, Observation, sam::Mask},
     inference::Inference,
     record::{Counts, Journal},
     session::{Action, Session},
@@ -17,7 +17,9 @@ use crate::{
 };
 use health::Health;
 use serde::Serialize;
-use std::{pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration};
+use std::{
+    collections::BTreeMap, pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration,
+};
 use tokio::time::{Instant, sleep_until};
 
 /// How often to ask what is in front, while the fuzzer runs and while it is paused.
@@ -30,6 +32,8 @@ pub struct Outcome {
     pub counts: Counts,
     /// Those that ran.
     pub models: Vec<&'static str>,
+    /// The screenshots that were used, by how they came.
+    pub frames: BTreeMap<Encoding, u64>,
     #[serde(skip)]
     pub fuzzer_status: Option<ExitStatus>,
     /// Why the device could not be used, if it could not.
@@ -51,6 +55,10 @@ pub struct Sidecar<D> {
     started: Instant,
     /// When the game was last known to be in front.
     in_front_at: Option<Instant>,
+    /// When the latest capture was asked for.
+    captured_at: Option<Instant>,
+    frames: BTreeMap<Encoding, u64>,
+    latest: Option<Observation>,
     sam_job: Option<JoinHandle<Option<Mask>>>,
     ran: Vec<&'static str>,
     example: Option<Inference>,
@@ -74,6 +82,9 @@ impl<D: Device> Sidecar<D> {
             health: Health::new(),
             started: Instant::now(),
             in_front_at: None,
+            captured_at: None,
+            frames: BTreeMap::new(),
+            latest: None,
             sam_job: None,
             ran: Vec::new(),
             example: None,
@@ -96,7 +107,7 @@ impl<D: Device> Sidecar<D> {
                 break self.health.verdict();
             }
             let result = match looked {
-                Ok((taken_at, frame)) => self.act(taken_at, frame).await,
+                Ok(shot) => self.act(shot).await,
                 Err(fault) => Err(fault),
             };
             let lost_after = Duration::from_millis(self.config.device.lost_after_ms);
@@ -124,21 +135,34 @@ impl<D: Device> Sidecar<D> {
             self.ran.push("sam");
         }
         let (counts, failure) = (self.journal.counts, failure.map(Error::from));
-        Outcome { counts, models: self.ran, fuzzer_status, failure, example: self.example }
+        Outcome {
+            counts,
+            models: self.ran,
+            frames: self.frames,
+            fuzzer_status,
+            failure,
+            example: self.example,
+        }
     }
 
-    /// A frame of the game, with the time its capture began.
-    async fn look(&mut self, at: Instant) -> Result<(Instant, Frame), Fault> {
-        sleep_until(at).await;
+    fn least_gap(&self) -> Duration {
+        Duration::from_secs_f32(self.config.device.max_fps.recip())
+    }
+
+    /// A screenshot of the game, no sooner than `at` and than the cap on their rate allows.
+    async fn look(&mut self, at: Instant) -> Result<Screenshot, Fault> {
+        sleep_until(self.captured_at.map_or(at, |last| at.max(last + self.least_gap()))).await;
         let every = if self.fuzzer.is_held() { FRONT_CHECK_IN_PAUSE } else { FRONT_CHECK_EVERY };
         // A stopped Monkey can make `dumpsys` hang, but it also keeps other apps from starting.
         if self.in_front_at.is_none_or(|at| at.elapsed() >= every) && !self.fuzzer.holds_monkey() {
             self.check_front().await?;
         }
-        let taken_at = Instant::now();
-        let frame = self.device.capture().await?;
+        self.captured_at = Some(Instant::now());
+        let shot = self.device.capture(self.fuzzer.is_held()).await?;
+        self.captured_at = Some(shot.taken_at);
         self.health.saw_screen();
-        Ok((taken_at, frame.at(self.ms(taken_at))))
+        *self.frames.entry(shot.encoding).or_default() += 1;
+        Ok(shot)
     }
 
     async fn check_front(&mut self) -> Result<(), Fault> {
@@ -148,19 +172,21 @@ impl<D: Device> Sidecar<D> {
     }
 
     /// Does what the session asks, and says when it wants the next frame.
-    async fn act(&mut self, taken_at: Instant, frame: Frame) -> Result<Instant, Fault> {
-        let size = frame.size;
-        let observation = self.models.observe(frame, &self.config);
+    async fn act(&mut self, shot: Screenshot) -> Result<Instant, Fault> {
+        let (size, taken_at) = (shot.frame.size, shot.taken_at);
+        let frame = shot.frame.at(self.ms(taken_at));
+        let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
         if observation.seen().detector_ran {
             self.has_run("yolo");
         }
         let action = self.session.step(&observation);
+        self.latest = Some(observation);
         self.log_events();
         self.tend_sam();
         let result = match action {
             Action::Continue => {
                 self.fuzzer.release().await;
-                Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms))
+                Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()))
             }
             Action::Observe { wait_ms } => {
                 self.observe(taken_at, Duration::from_millis(wait_ms)).await
@@ -178,7 +204,7 @@ impl<D: Device> Sidecar<D> {
         if !was_held {
             self.check_front().await?;
         }
-        self.fuzzer.hold(wait).await?;
+        self.fuzzer.hold(wait.max(self.least_gap())).await?;
         Ok(if was_held { taken_at } else { Instant::now() } + wait)
     }
 
@@ -186,7 +212,9 @@ impl<D: Device> Sidecar<D> {
         if self.journal.counts.escaped == 0 {
             self.example = self.session.last_tried().cloned();
         }
-        self.fuzzer.hold(Duration::from_millis(self.device.stroke_ms(gesture))).await?;
+        self.fuzzer
+            .hold(Duration::from_millis(self.device.stroke_ms(gesture)).max(self.least_gap()))
+            .await?;
         self.device.perform(gesture, size).await?;
         self.in_front_at = None;
         Ok(Instant::now())

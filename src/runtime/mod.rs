@@ -2,13 +2,20 @@
 
 mod cache;
 mod library;
+mod provider;
 mod weights;
 
 pub use cache::Cache;
 pub use weights::{discard_if_damaged, sam_graph};
 
-use crate::error::{Error, Result};
-use ort::{environment::Environment, session::builder::SessionBuilder};
+use crate::{
+    config,
+    error::{Error, Result},
+    text::note,
+};
+use ort::{
+    environment::Environment, ep::ExecutionProviderDispatch, session::builder::SessionBuilder,
+};
 use std::{
     path::{Path, PathBuf},
     sync::Mutex,
@@ -77,8 +84,37 @@ impl Runtime {
         Ok(Self { library: library.into(), environment })
     }
 
-    /// One thread for each model: a farm runs many sidecars, and results must not vary.
+    /// A provider that cannot be had is reported, and the CPU is used.
+    pub fn engine(&self, config: &config::Runtime) -> Engine {
+        let cpu = Engine {
+            environment: self.environment.clone(),
+            threads: config.threads,
+            provider: None,
+        };
+        if config.provider == config::Provider::Cpu {
+            return cpu;
+        }
+        let starts = |found| Engine { provider: Some(found), ..cpu.clone() }.session().map(drop);
+        let provider = provider::checked(config.provider, &self.library, starts);
+        let report = |cause| note(format!("going on with the CPU: {cause}"));
+        Engine { provider: provider.map_err(report).ok(), ..cpu }
+    }
+}
+
+/// The runtime with the user's choice of threads and provider.
+#[derive(Clone)]
+pub struct Engine {
+    environment: Environment,
+    threads: usize,
+    provider: Option<ExecutionProviderDispatch>,
+}
+
+impl Engine {
     pub fn session(&self) -> ort::Result<SessionBuilder> {
-        Ok(ort::session::Session::builder(&self.environment)?.with_intra_threads(1)?)
+        // Idle threads would spin for a while after each frame, on a machine that others share.
+        let builder = ort::session::Session::builder(&self.environment)?
+            .with_intra_threads(self.threads)?
+            .with_intra_op_spinning(false)?;
+        Ok(builder.with_execution_providers(self.provider.as_slice())?)
     }
 }

@@ -26,7 +26,7 @@ impl Look {
     /// Looser than a state: a caption may come and go, and a backdrop may scroll.
     pub fn is_like(&self, observation: &Observation) -> bool {
         let seen = observation.seen();
-        self.cells.change(&seen.cells) < 0.2 || self.signature.matches(&seen.signature, 0.9)
+        self.cells.change(&seen.cells) < 0.2 || self.signature.probe().matches(&seen.signature, 0.9)
     }
 }
 

@@ -1,13 +1,21 @@
 //! What was tried on each stuck screen, and when it may be looked at again.
 
-use super::history::Look;
-use crate::{config::Config, frame::Rect, gesture::Gesture, indicator::Observation};
+use super::{history::Look, pace::clear_hand};
+use crate::{
+    config::{self, Config},
+    frame::Rect,
+    gesture::Gesture,
+    indicator::Observation,
+};
 use std::collections::VecDeque;
 
 const MAX_SCREENS: usize = 64;
 const MAX_POINTERS: usize = 64;
 /// A screen that is back this soon after an escape was not really left.
 const RELAPSE_MS: u64 = 60_000;
+
+/// The span of `session.max_fruitless_ms`.
+const LEDGER_MS: u64 = 300_000;
 
 pub struct Tarpit {
     pub look: Look,
@@ -25,6 +33,8 @@ pub struct Memory {
     tarpits: VecDeque<Tarpit>,
     /// Holds for screens not met before, so that a run of dull screens costs little too.
     next_look_at: u64,
+    /// The end and the length of each recent pause that gained nothing.
+    fruitless: VecDeque<(u64, u64)>,
 }
 
 impl Tarpit {
@@ -57,17 +67,29 @@ impl Memory {
     pub fn take(&mut self, now: u64, frame: &Observation, config: &Config) -> Option<Tarpit> {
         let index = self.tarpits.iter().position(|tarpit| tarpit.is_shown(now, frame, config));
         let known = index.map(|index| &self.tarpits[index]);
-        let has_new_pointer = frame.seen().pointer(config).is_some_and(|pointer| {
+        let has_new_pointer = clear_hand(frame).is_some_and(|pointer| {
             known
                 .is_none_or(|known| !known.familiar.iter().any(|place| place.contains(pointer.tip)))
         });
-        if !has_new_pointer
-            && now < known.map_or(0, |known| known.next_look_at).max(self.next_look_at)
-        {
+        let is_resting = self.is_resting(now, &config.session)
+            || known.is_some_and(|known| now < known.next_look_at);
+        if is_resting && !has_new_pointer {
             return None;
         }
         let known = index.and_then(|index| self.tarpits.remove(index));
         Some(known.map_or_else(|| Tarpit::new(frame), |known| Tarpit { escaped_at: None, ..known }))
+    }
+
+    /// Whether only a new hand is worth a pause, on any screen.
+    pub fn is_resting(&self, now: u64, config: &config::Session) -> bool {
+        now < self.next_look_at
+            || self.spare_ms(now, config) < config.max_observe_ms.min(config.max_fruitless_ms)
+    }
+
+    /// How long a pause that begins now may go on with no clear hint.
+    pub fn spare_ms(&self, now: u64, config: &config::Session) -> u64 {
+        let recent = self.fruitless.iter().filter(|(end, _)| now.saturating_sub(*end) < LEDGER_MS);
+        config.max_fruitless_ms.saturating_sub(recent.map(|(_, length)| length).sum())
     }
 
     pub fn keep(&mut self, tarpit: Tarpit) {
@@ -91,6 +113,8 @@ impl Memory {
         seen: &[Observation],
         config: &Config,
     ) {
+        self.fruitless.retain(|(end, _)| now - end < LEDGER_MS);
+        self.fruitless.push_back((now, paused_ms));
         let rest = (paused_ms as f32 * config.session.backoff) as u64;
         self.next_look_at = now.saturating_add(rest);
         tarpit.next_look_at =

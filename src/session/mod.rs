@@ -2,7 +2,9 @@
 
 mod history;
 mod judge;
+mod lookout;
 mod memory;
+mod pace;
 mod takeover;
 
 use crate::{
@@ -20,6 +22,7 @@ use crate::{
 use history::History;
 use judge::{Trial, Verdict};
 use memory::{Memory, Tarpit};
+use pace::Pace;
 use std::collections::VecDeque;
 use takeover::Takeover;
 
@@ -54,6 +57,7 @@ pub struct Session {
     monitor: Monitor,
     history: History,
     memory: Memory,
+    pace: Pace,
     phase: Phase,
     now: u64,
     masks: Vec<Mask>,
@@ -74,6 +78,7 @@ impl Session {
             monitor: Monitor::new(&config.monitor),
             history: History::default(),
             memory: Memory::default(),
+            pace: Pace::default(),
             phase: Phase::Watching,
             now: 0,
             masks: Vec::new(),
@@ -92,6 +97,7 @@ impl Session {
         let assumed = self.now.saturating_add(self.config.session.watch_interval_ms);
         self.now = frame.seen().frame.t_ms.unwrap_or(assumed).max(self.now);
         let visit = self.monitor.visit(&frame.seen().signature);
+        self.pace.note(visit.is_new, frame);
         if visit.is_new {
             self.events.push(Event::State { state: visit.state });
         }
@@ -122,6 +128,17 @@ impl Session {
         if let Some(mask) = self.take_wanted_mask().and_then(|portrait| models.segment(&portrait)) {
             self.add_mask(mask);
         }
+    }
+
+    /// How long after the last frame the next is wanted, when the answer was [`Action::Continue`].
+    pub(crate) fn watch_interval_ms(&self) -> u64 {
+        let is_left_to_fuzzer =
+            self.monitor.is_stuck() || self.memory.is_resting(self.now, &self.config.session);
+        self.pace.interval_ms(is_left_to_fuzzer, &self.config.session)
+    }
+
+    pub(crate) fn states_found(&self) -> StateId {
+        self.monitor.states_found()
     }
 
     pub(crate) fn events(&self) -> &[Event] {
@@ -168,7 +185,9 @@ impl Session {
         let Some(tarpit) = worth_a_look.flatten() else { return Action::Continue };
         self.events.push(Event::Tarpit { state });
         let earlier = self.history.frames_of(state, &tarpit.look);
-        self.phase = Phase::Observing(Box::new(Takeover::new(tarpit, self.now, self.now, earlier)));
+        let mut takeover = Takeover::new(tarpit, self.now, self.now, earlier);
+        takeover.infer(self.now, &self.masks, &self.config);
+        self.phase = Phase::Observing(Box::new(takeover));
         Action::Observe { wait_ms: LAST_STEP_MS }
     }
 
@@ -178,7 +197,7 @@ impl Session {
         state: StateId,
         frame: &Observation,
     ) -> Action {
-        takeover.add(frame);
+        takeover.add(self.now, frame);
         let limits = &self.config.session;
         if takeover.tarpit.failed.len() >= limits.max_tries {
             return self.hand_back(*takeover, Reason::NothingWorked);
@@ -189,9 +208,17 @@ impl Session {
         if !takeover.is_time_to_infer(self.now) {
             return self.wait(Phase::Observing(takeover));
         }
-        let inference = takeover.infer(&self.masks, &self.config);
+        takeover.infer(self.now, &self.masks, &self.config);
+        let (inference, looked_ms) =
+            (takeover.lookout.best().clone(), self.now - takeover.looking_since);
+        let allowed_ms =
+            self.memory.spare_ms(takeover.looking_since, limits).max(2 * limits.min_observe_ms);
+        if looked_ms >= allowed_ms && !takeover.lookout.is_sure() {
+            let reason = if takeover.has_tried() { Reason::NothingWorked } else { Reason::NoHint };
+            return self.hand_back(*takeover, reason);
+        }
         if inference.gestures.is_empty() {
-            if takeover.is_follow_up || self.now - takeover.looking_since >= limits.max_observe_ms {
+            if takeover.is_follow_up || looked_ms >= limits.max_observe_ms {
                 return self.hand_back(*takeover, Reason::NoHint);
             }
             return self.wait(Phase::Observing(takeover));
@@ -203,7 +230,7 @@ impl Session {
             unmasked.map(|hint| &hint.portrait).filter(|portrait| !is_asked(portrait)).cloned();
 
         let tolerance = self.config.gesture.distinct * frame.seen().frame.size.shorter_side();
-        if !takeover.has_seen_enough(self.now, &inference, tolerance, &self.config) {
+        if !takeover.has_seen_enough(self.now, &self.config) {
             return self.wait(Phase::Observing(takeover));
         }
         let Some(gesture) = takeover.next_try(&inference.gestures, tolerance) else {

@@ -232,3 +232,17 @@ fn a_long_pause_is_broken_and_the_tries_go_on_afterwards() {
         matches!(last, Some(Event::Gesture { attempt, .. }) if *attempt == log.gestures().len() && *attempt > 2)
     );
 }
+
+#[test]
+fn capture_slows_while_every_screen_is_new_and_quickens_for_a_hand() {
+    let config = Config::default();
+    let (models, mut session) = (Models::load(&config), Session::new(&config));
+    let mut interval_after = |page: usize| {
+        let mut game = Game::new(Title::Orchard);
+        game.page = page;
+        let frame = Frame::from_rgba(SCREEN.width, SCREEN.height, game.draw(0).rgba()).unwrap();
+        session.step(&models.observe(frame, &config));
+        session.watch_interval_ms()
+    };
+    assert_eq!([2, 3, 4, 5, 5, 0].map(&mut interval_after), [400, 400, 1000, 1000, 400, 180]);
+}

@@ -1,12 +1,15 @@
 //! The hint's loop: its period, its phase, and which way it runs.
 //!
-//! A loop is: wait at the start, travel, wait at the end, then vanish or travel back. Every period,
-//! phase and share of those parts is weighed against the frames, in both directions.
+//! Every period, phase and shape of a loop is weighed against the frames, in both directions.
 
-const BINS: usize = 40;
+use super::phases::{BINS, SHAPES, Shape};
+use wide::f32x8;
+
 const MAX_RATES: usize = 260;
 /// A log prior below which a loop is not worth weighing.
 const UNLIKELY: f32 = -3.0;
+/// A loop this far below the best, in log likelihood, adds nothing to their sum.
+const NEGLIGIBLE: f32 = 8.0;
 const LONGEST_PERIOD_S: f32 = 12.0;
 
 /// The pointer in one frame.
@@ -51,86 +54,11 @@ impl Fit {
     }
 }
 
-/// Shares of the period.
-#[derive(Clone, Copy)]
-struct Shape {
-    wait: f32,
-    travel: f32,
-    rest: f32,
-    returns: bool,
-}
-
-impl Shape {
-    fn all() -> Vec<Self> {
-        let mut shapes = Vec::new();
-        for travel in [0.1, 0.2, 0.35, 0.5, 0.7, 0.9] {
-            for wait in [0.03, 0.15, 0.3] {
-                for rest in [0.03, 0.15, 0.3, 0.5] {
-                    let left = 1.0 - wait - travel - rest;
-                    if left > -0.06 {
-                        shapes.push(Self { wait, travel, rest, returns: false });
-                    }
-                    // A hand goes back no slower than it came.
-                    if (0.1..=travel + 0.06).contains(&left) {
-                        shapes.push(Self { wait, travel, rest, returns: true });
-                    }
-                }
-            }
-        }
-        shapes
-    }
-
-    fn arrival(&self) -> f32 {
-        self.wait + self.travel
-    }
-
-    fn moment(&self, phase: f32) -> Moment {
-        let leaving = self.arrival() + self.rest;
-        let eased = |share: f32| (share + share * share * (3.0 - 2.0 * share)) / 2.0;
-        let (expected, spread, missed, pressing) = if phase < self.wait {
-            (0.0, 0.05, 0.2, 0.0)
-        } else if phase < self.arrival() {
-            (eased((phase - self.wait) / self.travel), 0.12, 0.08, 1.0)
-        } else if phase < leaving {
-            (1.0, 0.05, 0.2, 0.0)
-        } else if self.returns {
-            (1.0 - eased((phase - leaving) / (1.0 - leaving)), 0.12, 0.15, -1.0)
-        } else {
-            return Moment { floor: 0.02f32.ln(), peak: f32::MIN, ..Moment::default() };
-        };
-        let seen = 1.0 - missed;
-        let (floor, peak) = (f32::ln(0.05 * seen), f32::ln(seen * (0.38 / spread + 0.05)));
-        Moment {
-            expected,
-            sharpness: 0.5 / (spread * spread),
-            peak,
-            floor,
-            absent: f32::ln(missed),
-            pressing,
-        }
-    }
-}
-
-/// What a loop expects at one phase. Likelihoods are logs.
-#[derive(Clone, Copy, Default)]
-struct Moment {
-    expected: f32,
-    sharpness: f32,
-    /// Of a sighting at the expected place, of one far from it, and of none.
-    peak: f32,
-    floor: f32,
-    absent: f32,
-    /// 1 while the pointer should press, and -1 while it should not.
-    pressing: f32,
-}
-
-impl Moment {
-    fn log_likelihood(&self, progress: Option<f32>, pressed: f32) -> f32 {
-        progress.map_or(self.absent, |progress| {
-            let near = self.peak - self.sharpness * (progress - self.expected).powi(2);
-            near.max(self.floor) + self.pressing * pressed
-        })
-    }
+/// A period, and where each sample's likelihoods start in the table under it.
+struct Rate {
+    period_s: f32,
+    log_period: f32,
+    starts: Vec<usize>,
 }
 
 fn log_normal(log_value: f32, typical: f32, spread: f32) -> f32 {
@@ -142,14 +70,17 @@ pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
     let (slowest, fastest) = (1.0 / LONGEST_PERIOD_S, 1.0 / min_period_s);
     // Fine enough that the last frame's phase moves by about a bin from one rate to the next.
     let count = (((fastest - slowest) * span * 24.0) as usize).clamp(8, MAX_RATES);
-    let rates: Vec<(f32, Vec<usize>)> = (0..count)
-        .map(|n| slowest + (fastest - slowest) * n as f32 / count as f32)
-        .map(|rate| {
-            let bin =
-                |sample: &Sample| ((sample.t_s * rate).rem_euclid(1.0) * BINS as f32) as usize;
-            (rate, samples.iter().map(bin).collect())
-        })
-        .collect();
+    let rate = |n: usize| {
+        let rate = slowest + (fastest - slowest) * n as f32 / count as f32;
+        let bin = |sample: &Sample| (sample.t_s * rate * BINS as f32) as usize % BINS;
+        let start = |(n, sample)| 2 * BINS * n + bin(sample);
+        Rate {
+            period_s: 1.0 / rate,
+            log_period: -rate.ln(),
+            starts: samples.iter().enumerate().map(start).collect(),
+        }
+    };
+    let rates: Vec<Rate> = (0..count).map(rate).collect();
     let [forward, backward] = [false, true].map(|reversed| weigh(samples, &rates, reversed));
     let seen = samples.iter().filter(|sample| sample.progress.is_some()).count() as f32;
     let by_chance =
@@ -162,51 +93,68 @@ pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
 }
 
 /// The log of the mean likelihood of all loops in one direction, and the best of them.
-fn weigh(samples: &[Sample], rates: &[(f32, Vec<usize>)], reversed: bool) -> (f32, Fit) {
-    let shapes = Shape::all();
-    let log_periods: Vec<f32> = rates.iter().map(|(rate, _)| -rate.ln()).collect();
-    let mut fit = Fit { period_s: 1.0, offset: 0.0, shape: shapes[0] };
-    let (mut best, mut sum, mut all_priors) = (f32::MIN, 0.0f32, 0.0f32);
-    for shape in shapes {
-        let moments: [Moment; BINS] =
-            std::array::from_fn(|bin| shape.moment((bin as f32 + 0.5) / BINS as f32));
-        // Two turns of the loop, so that any shift of it is a plain slice.
-        let table = |sample: &Sample| {
-            let progress = sample.progress.map(|p| if reversed { 1.0 - p } else { p });
-            let turn = moments.map(|moment| moment.log_likelihood(progress, sample.pressed));
-            [turn, turn]
-        };
-        let tables: Vec<_> = samples.iter().map(table).collect();
-        let log_travel = shape.travel.ln();
-        for ((rate, bins), log_period) in rates.iter().zip(&log_periods) {
-            let period_s = 1.0 / rate;
-            let prior = log_normal(*log_period, 2.0, 0.8)
+fn weigh(samples: &[Sample], rates: &[Rate], reversed: bool) -> (f32, Fit) {
+    let mut fit = Fit { period_s: 1.0, offset: 0.0, shape: SHAPES[0].0 };
+    let (mut best, mut sum, mut all_priors) = (f32::MIN, f32x8::ZERO, 0.0f32);
+    // Two turns of the loop for each sample, so that any shift of it is a plain slice.
+    let mut table = vec![0.0f32; 2 * BINS * samples.len()];
+    for alike in SHAPES.chunk_by(|a, b| a.0.travel == b.0.travel) {
+        let log_travel = alike[0].0.travel.ln();
+        let prior = |&Rate { log_period, .. }: &Rate| {
+            log_normal(log_period, 2.0, 0.8)
                 + log_normal(log_travel + log_period, 0.8, 0.6)
-                + log_period;
-            if prior < UNLIKELY {
-                continue;
-            }
-            all_priors += prior.exp() * BINS as f32;
-            let mut scores = [prior; BINS];
-            for (table, &bin) in tables.iter().zip(bins) {
-                scores.iter_mut().zip(&table.as_flattened()[bin..]).for_each(|(s, add)| *s += add);
-            }
-            if !scores.iter().fold(false, |any, &score| any | (score > best - 8.0)) {
-                continue;
-            }
-            for (shift, &score) in scores.iter().enumerate() {
-                if score > best {
-                    sum *= (best - score).exp();
-                    best = score;
-                    fit = Fit { period_s, offset: shift as f32 / BINS as f32, shape };
+                + log_period
+        };
+        let likely: Vec<(&Rate, f32)> = rates
+            .iter()
+            .map(|rate| (rate, prior(rate)))
+            .filter(|(_, prior)| *prior >= UNLIKELY)
+            .collect();
+        all_priors +=
+            likely.iter().map(|(_, prior)| prior.exp()).sum::<f32>() * (BINS * alike.len()) as f32;
+        for (shape, moments) in alike {
+            for (turns, sample) in table.as_chunks_mut::<{ 2 * BINS }>().0.iter_mut().zip(samples) {
+                let progress = sample.progress.map(|p| if reversed { 1.0 - p } else { p });
+                for (entry, moment) in turns.iter_mut().zip(moments) {
+                    *entry = moment.log_likelihood(progress, sample.pressed);
                 }
-                if score > best - 8.0 {
-                    sum += (score - best).exp();
+                turns.copy_within(..BINS, BINS);
+            }
+            for &(rate, prior) in &likely {
+                let scores = scores(&table, &rate.starts, prior);
+                let top = scores.into_iter().fold(scores[0], f32x8::fast_max);
+                if top.simd_gt(f32x8::splat(best)).any() {
+                    let shifts = scores.iter().flat_map(|eight| eight.to_array()).enumerate();
+                    let (shift, score) =
+                        shifts.fold((0, best), |a, b| if b.1 > a.1 { b } else { a });
+                    (sum, best) = (sum * (best - score).exp(), score);
+                    fit = Fit {
+                        period_s: rate.period_s,
+                        offset: shift as f32 / BINS as f32,
+                        shape: *shape,
+                    };
+                }
+                let bar = f32x8::splat(best - NEGLIGIBLE);
+                if top.simd_gt(bar).any() {
+                    for eight in scores.into_iter().filter(|eight| eight.simd_gt(bar).any()) {
+                        sum += eight.simd_gt(bar) & (eight - best).exp();
+                    }
                 }
             }
         }
     }
-    (best + (sum / all_priors).ln(), fit)
+    (best + (sum.reduce_add() / all_priors).ln(), fit)
+}
+
+/// The log likelihood of each shift of a loop.
+fn scores(table: &[f32], starts: &[usize], prior: f32) -> [f32x8; BINS / 8] {
+    let mut scores = [f32x8::splat(prior); BINS / 8];
+    for &start in starts {
+        for (score, add) in scores.iter_mut().zip(table[start..start + BINS].as_chunks::<8>().0) {
+            *score += f32x8::from_array(*add);
+        }
+    }
+    scores
 }
 
 /// What one frame and the next say for running forward, as log odds: a loop advances in several

@@ -30,14 +30,16 @@ impl Lead {
 
 /// How alike two pointers look, from 0 to 1. Colour counts least, since hands fade.
 fn likeness(a: (&Seen, &Sighting), b: (&Seen, &Sighting)) -> f32 {
+    if a.1.kind != b.1.kind {
+        return 0.0;
+    }
     let skin = |(seen, s): (&Seen, &Sighting), share: f32| {
         colour_at(&seen.frame.picture, s.tip.lerp(&s.bounds.centre(), share))
     };
     // The median, since a probe may land on an outline.
     let mut gaps = [0.2, 0.4, 0.6, 0.8, 1.0].map(|at| colour_gap(skin(a, at), skin(b, at)));
     gaps.sort_unstable();
-    f32::from(a.1.kind == b.1.kind)
-        * bell((a.1.size() / b.1.size()).ln(), 0.4)
+    bell((a.1.size() / b.1.size()).ln(), 0.4)
         * bell((a.1.heading - b.1.heading).norm(), 0.6)
         * (0.3 + 0.7 * bell(gaps[2].into(), 50.0))
 }
@@ -76,7 +78,8 @@ pub fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec
         };
         let enough = 0.25 * seed.sighting.score;
         let best = |same_frame: &[Lead]| {
-            let scored = same_frame.iter().map(|lead| (fit(lead), *lead));
+            let clear = same_frame.iter().filter(|lead| lead.clarity() >= enough);
+            let scored = clear.map(|lead| (fit(lead), *lead));
             scored.filter(|(fit, _)| *fit >= enough).max_by(|a, b| a.0.total_cmp(&b.0))
         };
         leads.chunk_by(|a, b| a.frame == b.frame).filter_map(best).map(|(_, lead)| lead).collect()

@@ -8,6 +8,7 @@ mod grouping;
 mod kalman;
 mod manner;
 mod movers;
+mod phases;
 mod pointers;
 mod presses;
 mod reader;

@@ -20,6 +20,7 @@ const MAX_MOVERS: usize = 3;
 const MAX_BLOBS: usize = 10;
 const MAX_SEEDS: usize = 40;
 const LEAST_AREA: f32 = 60.0;
+const LONGEST: f32 = 170.0;
 const ALIKE: f32 = 0.3;
 const LEAST_PROMISE: f32 = 0.03;
 /// Motion alone never earns more belief than this.
@@ -46,10 +47,10 @@ impl Scene<'_> {
     fn blobs(&self, frame: usize) -> impl Iterator<Item = Blob> {
         let could_point = |patch: &Patch| {
             let (short, long) = (patch.bounds.extent().min(), patch.bounds.extent().max());
-            short >= 8.0 && long <= 170.0 && long < 5.0 * short
+            short >= 8.0 && long <= LONGEST && long < 5.0 * short
         };
-        let found =
-            patches(&self.changes[frame].mask, 0, LEAST_AREA).into_iter().filter(could_point);
+        let found = patches(&self.changes[frame].mask, 0, LEAST_AREA..=LONGEST * LONGEST)
+            .filter(could_point);
         found.take(MAX_BLOBS).map(move |patch| {
             let colour = |&point: &Point| {
                 Vector3::from(colour_at(self.picture(frame), point).map(f32::from))

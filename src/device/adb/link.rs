@@ -130,14 +130,23 @@ impl Link {
         within(self.deadline, self.connect(command)).await.map_err(|cause| self.fault(cause))
     }
 
-    /// A command's bytes, over a socket of our own, which closes if the call is dropped.
     pub async fn bytes(&self, command: &str, takes: Duration) -> Result<Vec<u8>, Fault> {
-        let call = async {
-            let mut output = Vec::new();
-            self.connect(command).await?.take(MAX_REPLY_BYTES).read_to_end(&mut output).await?;
-            Ok(output)
-        };
-        within(self.deadline + takes, call).await.map_err(|cause| self.fault(cause))
+        let mut output = Vec::new();
+        self.fill(&mut output, command, takes).await.map(|()| output)
+    }
+
+    /// Replaces `output` with a command's bytes. The socket is our own, and closes if the call is
+    /// dropped.
+    pub async fn fill(
+        &self,
+        output: &mut Vec<u8>,
+        command: &str,
+        takes: Duration,
+    ) -> Result<(), Fault> {
+        output.clear();
+        let call =
+            async { self.connect(command).await?.take(MAX_REPLY_BYTES).read_to_end(output).await };
+        within(self.deadline + takes, call).await.map(drop).map_err(|cause| self.fault(cause))
     }
 
     /// Runs a script to its end, even if the link breaks half way. Gives what it printed.

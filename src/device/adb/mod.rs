@@ -1,25 +1,23 @@
 //! An Android phone or emulator, through an adb server.
 
+mod camera;
 mod link;
 mod listing;
 mod logcat;
+mod race;
 mod screencap;
 mod stroke;
 
 pub use link::{Link, read_message, server_address};
 
-use super::{Device, Fault};
-use crate::{
-    frame::{Frame, Size},
-    gesture::Gesture,
-    record::Event,
-    text::note,
-};
+use super::{Device, Fault, Screenshot};
+use crate::{config::Encoding, frame::Size, gesture::Gesture, record::Event, text::note};
 use std::{collections::HashSet, time::Duration};
 use tokio::sync::mpsc;
 
 pub struct Phone {
     link: Link,
+    camera: camera::Camera,
     api: u32,
     screen: stroke::Screen,
     game: Option<String>,
@@ -32,7 +30,11 @@ pub struct Phone {
 }
 
 impl Phone {
-    pub async fn connect(link: Link, package: Option<String>) -> Result<Self, Fault> {
+    pub async fn connect(
+        link: Link,
+        package: Option<String>,
+        encoding: Encoding,
+    ) -> Result<Self, Fault> {
         let sdk = link.query("getprop ro.build.version.sdk").await?;
         let api = sdk.parse().map_err(|_| {
             let serial = &link.serial;
@@ -50,6 +52,7 @@ impl Phone {
             is_named: package.is_some(),
             game: package,
             crashes: logcat::follow(link.clone()),
+            camera: camera::Camera::new(link.clone(), encoding),
             link,
             has_said_bends_are_lost: false,
         })
@@ -58,7 +61,7 @@ impl Phone {
 
 /// A screenshot at the screen's own size.
 pub async fn screenshot(link: &Link) -> Result<image::RgbImage, Fault> {
-    screencap::decode_whole(&link.bytes(screencap::COMMAND, Duration::ZERO).await?)
+    screencap::decode_whole(&link.bytes(screencap::command(Encoding::Raw), Duration::ZERO).await?)
 }
 
 /// The packages of the focused windows, one for each display. A system window names none.
@@ -68,8 +71,9 @@ fn focused_packages(dumpsys: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Device for Phone {
-    async fn capture(&mut self) -> Result<Frame, Fault> {
-        screencap::decode(&self.link.bytes(screencap::COMMAND, Duration::ZERO).await?)
+    async fn capture(&mut self, during_pause: bool) -> Result<Screenshot, Fault> {
+        let shot = self.camera.shoot(during_pause).await?;
+        if shot.frame.is_blank() { Err(screencap::blank()) } else { Ok(shot) }
     }
 
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {

@@ -1,23 +1,66 @@
-//! The raw output of `screencap`: width, height, format, on newer phones a colour space, then rows.
+//! The output of `screencap`. Raw, it is width, height, format, on newer phones a colour space,
+//! and then rows.
 
-use crate::{device::Fault, frame::Frame};
+use crate::{
+    config::Encoding,
+    device::Fault,
+    frame::{self, Frame, MAX_PIXELS},
+};
+use flate2::read::GzDecoder;
 use image::RgbImage;
-use std::borrow::Cow;
+use std::{borrow::Cow, io::Read};
 
-pub const COMMAND: &str = "screencap 2>/dev/null";
+/// Warnings would come mixed in with the picture, so they are dropped.
+pub fn command(encoding: Encoding) -> &'static str {
+    match encoding {
+        Encoding::Auto | Encoding::Raw => "screencap 2>/dev/null",
+        Encoding::Gzip => "screencap 2>/dev/null | gzip -1 2>/dev/null",
+        Encoding::Png => "screencap -p 2>/dev/null",
+    }
+}
 
 fn unusable(cause: &str) -> Fault {
     Fault::Unusable(format!("cannot see the screen: {cause}"))
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Frame, Fault> {
-    Capture::of(bytes)?.frame()
+fn cut() -> Fault {
+    unusable("a screenshot was cut short. If that goes on, check the cable.")
 }
 
-/// At the screen's own size.
+pub fn blank() -> Fault {
+    unusable("it is all black. Check that it is on and unlocked.")
+}
+
+/// `unpacked` is room to work in.
+pub fn decode(encoding: Encoding, bytes: &[u8], unpacked: &mut Vec<u8>) -> Result<Frame, Fault> {
+    match encoding {
+        // Even a refused capture gives an empty archive.
+        Encoding::Gzip if bytes.is_empty() => {
+            Err(unusable("the phone has no gzip. Use --capture auto."))
+        }
+        Encoding::Gzip => {
+            unpacked.clear();
+            GzDecoder::new(bytes)
+                .take(4 * MAX_PIXELS + 16)
+                .read_to_end(unpacked)
+                .map_err(|_| cut())?;
+            Capture::of(unpacked)?.frame()
+        }
+        Encoding::Png if !bytes.is_empty() => {
+            let picture = frame::decode(bytes).map_err(|_| cut())?;
+            let (width, height) = picture.dimensions();
+            Capture { width, height, depth: 3, pixels: picture.into_raw().into() }.frame()
+        }
+        _ => Capture::of(bytes)?.frame(),
+    }
+}
+
+/// A raw capture at the screen's own size.
 pub fn decode_whole(bytes: &[u8]) -> Result<RgbImage, Fault> {
     let capture = Capture::of(bytes)?;
-    capture.frame()?;
+    if capture.frame()?.is_blank() {
+        return Err(blank());
+    }
     let rgb = capture.pixels.chunks_exact(capture.depth).flat_map(|pixel| &pixel[..3]);
     Ok(RgbImage::from_raw(capture.width, capture.height, rgb.copied().collect())
         .expect("the length was checked"))
@@ -38,7 +81,6 @@ impl<'a> Capture<'a> {
                 "screencap gave nothing, as it does for a secure window. Test a build without FLAG_SECURE.",
             ));
         }
-        let cut = || unusable("a screenshot was cut short. If that goes on, check the cable.");
         let (words, _) = bytes.as_chunks::<4>();
         let [width, height, format] = words.first_chunk().ok_or_else(cut)?.map(u32::from_le_bytes);
         let depth = match format {
@@ -73,14 +115,7 @@ impl<'a> Capture<'a> {
 
     fn frame(&self) -> Result<Frame, Fault> {
         let scaled = if self.depth == 3 { Frame::from_rgb } else { Frame::from_rgba };
-        match scaled(self.width, self.height, &self.pixels)
-            .map_err(|cause| unusable(&cause.to_string()))?
-        {
-            blank if blank.is_blank() => {
-                Err(unusable("it is all black. Check that it is on and unlocked."))
-            }
-            frame => Ok(frame),
-        }
+        scaled(self.width, self.height, &self.pixels).map_err(|cause| unusable(&cause.to_string()))
     }
 }
 
@@ -102,8 +137,44 @@ mod tests {
             capture(&[4], &0b1111_1100_0010_0010u16.to_le_bytes()),
             capture(&[5, 2], &[16, 132, 248, 255]),
         ] {
-            assert_eq!(decode(&bytes).unwrap().picture.get_pixel(9, 9).0, [248, 132, 16]);
+            assert_eq!(
+                decode(Encoding::Raw, &bytes, &mut Vec::new()).unwrap().picture.get_pixel(9, 9).0,
+                [248, 132, 16]
+            );
         }
+    }
+
+    fn gzipped(bytes: &[u8]) -> Vec<u8> {
+        let mut packed = Vec::new();
+        flate2::read::GzEncoder::new(bytes, flate2::Compression::fast())
+            .read_to_end(&mut packed)
+            .unwrap();
+        packed
+    }
+
+    #[test]
+    fn packed_captures_give_the_same_pixels_or_a_cause() {
+        let raw = capture(&[1, 1], &[248, 132, 16, 255]);
+        let mut png = std::io::Cursor::new(Vec::new());
+        image::RgbaImage::from_raw(64, 128, raw[16..].to_vec())
+            .unwrap()
+            .write_to(&mut png, image::ImageFormat::Png)
+            .unwrap();
+        let mut room = vec![1; 99];
+        let mut outcome = |encoding, bytes: &[u8]| match decode(encoding, bytes, &mut room) {
+            Ok(frame) => format!("{:?}", frame.picture.get_pixel(9, 9).0),
+            Err(fault) => fault.to_string(),
+        };
+        for (encoding, whole) in
+            [(Encoding::Gzip, gzipped(&raw)), (Encoding::Png, png.into_inner())]
+        {
+            assert_eq!(outcome(encoding, &whole), "[248, 132, 16]");
+            assert!(outcome(encoding, &whole[..whole.len() / 2]).contains("cut short"));
+        }
+        assert!(outcome(Encoding::Gzip, &gzipped(&raw[..999])).contains("cut short"));
+        assert!(outcome(Encoding::Gzip, &gzipped(&[])).contains("secure"));
+        assert!(outcome(Encoding::Png, &[]).contains("secure"));
+        assert!(outcome(Encoding::Gzip, &[]).contains("no gzip"));
     }
 
     #[test]
@@ -116,7 +187,7 @@ mod tests {
             (&capture(&[1, 1], &[0; 4]), "black"),
             (&capture(&[22, 1], &[9; 8]), "FP16"),
         ] {
-            assert!(decode(bytes).err().unwrap().to_string().contains(named), "{named}");
+            assert!(decode_whole(bytes).err().unwrap().to_string().contains(named), "{named}");
         }
     }
 }

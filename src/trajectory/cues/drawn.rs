@@ -1,14 +1,14 @@
 //! A path that is part of the scene, such as a letter to trace, under a pointer that follows it.
 
 use crate::{
-    frame::{Point, Rect, colour_at, colour_gap, distance_to_path, path_length},
+    frame::{Point, Rect, colour_at, colour_gap, distance_to_path, path_length, rows},
     indicator::{
         band::Band,
-        patches::{STEP, patches, place},
+        patches::{Patch, STEP, patches},
     },
     trajectory::{SAME_PLACE, Scene, route, shape},
 };
-use image::{GrayImage, Luma};
+use image::GrayImage;
 
 /// A faint channel, and a bright line on a ground that has some pattern.
 const CONTRASTS: [u8; 3] = [14, 36, 70];
@@ -42,21 +42,25 @@ pub fn band_under(tips: &[Point], scene: &Scene) -> Option<Band> {
     };
     let ground = *colours.iter().max_by_key(alike)?;
 
-    let (width, height) = (background.width() / STEP, background.height() / STEP);
-    let gaps = GrayImage::from_fn(width, height, |x, y| {
-        Luma([colour_gap(colour_at(background, place(x, y)), ground)])
-    });
+    let mut gaps = GrayImage::new(background.width() / STEP, background.height() / STEP);
+    let (columns, plain) = (gaps.width() as usize, ground.repeat(background.width() as usize));
+    let odd_rows = background.chunks_exact(plain.len()).skip(1).step_by(STEP as usize);
+    for (to, from) in gaps.chunks_exact_mut(columns).zip(odd_rows) {
+        let mut row = vec![0; plain.len()];
+        rows::raise_to_gaps(&mut row, &from[3..], &plain);
+        rows::channel_peaks(&mut row, STEP as usize, to);
+    }
     CONTRASTS.into_iter().find_map(|contrast| {
         let mut mask = gaps.clone();
         mask.iter_mut().for_each(|gap| *gap = u8::from(*gap > contrast));
-        let is_under = |pixels: &[Point]| {
-            let touches =
-                |tip: &&Point| pixels.iter().any(|pixel| (pixel - *tip).norm_squared() < 36.0);
+        let is_under = |patch: &Patch| {
+            let touches = |tip: &&Point| {
+                patch.bounds.grown(6.0).contains(**tip)
+                    && patch.pixels.iter().any(|pixel| (pixel - *tip).norm_squared() < 36.0)
+            };
             tips.iter().filter(touches).count() * 4 >= tips.len() * 3
         };
-        let mut found = patches(&mask, 0, 300.0).into_iter();
-        let patch = found
-            .find(|patch| patch.area() < 0.25 * scene.screen().area() && is_under(&patch.pixels))?;
+        let patch = patches(&mask, 0, 300.0..0.25 * scene.screen().area()).find(is_under)?;
         let band = Band::of(&patch, 2)?.without_caps();
         let chord = (band.middle[0] - band.middle[band.middle.len() - 1]).norm();
         let is_a_path =

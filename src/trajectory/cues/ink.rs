@@ -3,7 +3,11 @@
 
 use super::drawn::outline;
 use crate::{
-    frame::{Point, Rect, colour_at, colour_gap, mean, path_length, size_of},
+    frame::{
+        Point, Rect, colour_at, colour_gap, mean, path_length,
+        rows::{channel_peaks, raise_to_gaps},
+        size_of,
+    },
     indicator::{band::Band, patches::Patch},
     trajectory::{SAME_PLACE, Scene, Shown},
 };
@@ -60,45 +64,67 @@ fn lasting_colour(patch: &Patch, scene: &Scene) -> Option<[u8; 3]> {
 
 /// The new ink of each frame, over the longest run of frames in which none is wiped away.
 fn steps(area: &Rect, ink: [u8; 3], scene: &Scene) -> Option<Vec<Vec<Point>>> {
-    let places: Vec<Point> = area
-        .pixels(size_of(&scene.background))
-        .map(|(x, y)| Point::new(x as f32, y as f32))
-        .collect();
-    let is_inked = |frame: usize, place: Point| {
-        colour_gap(colour_at(scene.picture(frame), place), ink) < SAME_INK
+    let (columns, rows) = area.spans(size_of(&scene.background));
+    let (pitch, plain) = (columns.len(), ink.repeat(columns.len()));
+    let inked = |frame: usize| -> Vec<bool> {
+        let (picture, mut gaps) = (scene.picture(frame), vec![0; 3 * pitch * rows.len()]);
+        for (to, y) in gaps.chunks_exact_mut(3 * pitch).zip(rows.clone()) {
+            raise_to_gaps(
+                to,
+                &picture.as_raw()[3 * (y * picture.width() + columns.start) as usize..],
+                &plain,
+            );
+        }
+        let mut peaks = vec![0; pitch * rows.len()];
+        channel_peaks(&mut gaps, 1, &mut peaks);
+        peaks.into_iter().map(|gap| gap < SAME_INK).collect()
     };
-    let inked: Vec<Vec<bool>> = (0..scene.observations.len())
-        .map(|frame| places.iter().map(|&place| is_inked(frame, place)).collect())
-        .collect();
-    let count = |mask: &[bool]| mask.iter().filter(|on| **on).count();
+    let inked: Vec<Vec<bool>> = (0..scene.observations.len()).map(inked).collect();
+    let count = |mask: &[bool]| mask.iter().map(|&on| u32::from(on)).sum::<u32>() as usize;
     let keeps = |before: &Vec<bool>, after: &Vec<bool>| {
-        before.iter().zip(after).filter(|(was, is)| **was && !**is).count() * 6 <= count(before)
+        let wiped = before.iter().zip(after).map(|(was, is)| u32::from(was & !is));
+        wiped.sum::<u32>() as usize * 6 <= count(before)
     };
     let run = inked.chunk_by(keeps).max_by_key(|run| {
         count(&run[run.len() - 1]) - count(&run[0]).min(count(&run[run.len() - 1]))
     })?;
-    let pitch = places.iter().take_while(|place| place.y == places[0].y).count();
-    let mut is_old = vec![false; places.len()];
+    let place = |n: usize| {
+        Point::new(
+            (columns.start as usize + n % pitch) as f32,
+            (rows.start as usize + n / pitch) as f32,
+        )
+    };
+    let mut is_old = vec![false; pitch * rows.len()];
     let fresh = |mask: &Vec<bool>| {
-        let new: Vec<usize> = (0..places.len()).filter(|&n| mask[n] && !is_old[n]).collect();
+        let is_new: Vec<bool> = mask.iter().zip(&is_old).map(|(is, was)| is & !was).collect();
+        // Most of the area has none, and a whole stretch is tested at once.
+        let stretches =
+            is_new.chunks(32).zip((0..).step_by(32)).filter(|(part, _)| count(part) > 0);
+        let new: Vec<usize> = stretches
+            .flat_map(|(part, start)| start..start + part.len())
+            .filter(|&n| is_new[n])
+            .collect();
         (new.len() >= LEAST_STEP).then(|| {
             // The rim of a stroke flickers with the compression, so it counts as old too.
-            let around = |n: usize| {
-                (0..25).filter_map(move |k| (n + k / 5 * pitch + k % 5).checked_sub(2 * pitch + 2))
-            };
-            new.iter()
-                .flat_map(|&n| around(n))
-                .filter(|&n| n < places.len())
-                .for_each(|n| is_old[n] = true);
-            new.into_iter().map(|n| places[n]).collect::<Vec<Point>>()
+            for stretch in new.chunk_by(|a, b| a + 1 == *b) {
+                for row in 0..5 {
+                    let at =
+                        |n: usize| (n + row * pitch).saturating_sub(2 * pitch + 2).min(mask.len());
+                    is_old[at(stretch[0])..at(stretch[0] + stretch.len() + 4)].fill(true);
+                }
+            }
+            new
         })
     };
-    let steps: Vec<Vec<Point>> = run.iter().filter_map(fresh).collect();
+    let bounded = |step: Vec<usize>| (step.len() <= MOST_STEP).then_some(step);
+    let steps: Vec<Vec<usize>> =
+        run.iter().filter_map(fresh).map(bounded).collect::<Option<_>>()?;
     // A figure that walks by leaves no ink behind, and the ground that it uncovers was there before.
     let (painted, left) = (steps.iter().map(Vec::len).sum::<usize>(), count(&run[run.len() - 1]));
-    let is_paint = left * 8 >= painted * 7
-        && steps.iter().all(|step| step.len() * 3 <= painted * 2 && step.len() <= MOST_STEP);
-    (steps.len() >= LEAST_FRAMES && is_paint).then_some(steps)
+    let is_paint =
+        left * 8 >= painted * 7 && steps.iter().all(|step| step.len() * 3 <= painted * 2);
+    let places = |step: &Vec<usize>| step.iter().map(|&n| place(n)).collect();
+    (steps.len() >= LEAST_FRAMES && is_paint).then(|| steps.iter().map(places).collect())
 }
 
 /// A step is in pieces where the pen crossed older ink.

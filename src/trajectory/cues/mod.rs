@@ -114,7 +114,5 @@ fn restless(scene: &Scene, pointer: Option<&Track>) -> Vec<Patch> {
     // What passes by touches a pixel once or twice.
     let often = (scene.changes.len() as f32 / 5.0).round().max(2.0) as u8;
     counts.iter_mut().for_each(|count| *count = u8::from(*count >= often));
-    let mut found = patches(&counts, 1, 100.0);
-    found.truncate(MAX_PATCHES);
-    found
+    patches(&counts, 1, 100.0..).take(MAX_PATCHES).collect()
 }
