@@ -1,0 +1,28 @@
+"""A screenshot in any form, as a file's bytes."""
+
+import io
+import os
+from pathlib import Path
+
+from PIL import Image
+
+from ._types import Error, Frame
+
+
+def encoded(frame: Frame) -> bytes:
+    if isinstance(frame, bytes | bytearray | memoryview):
+        return bytes(frame)
+    if isinstance(frame, str | os.PathLike):
+        return Path(frame).read_bytes()
+    if not isinstance(frame, Image.Image):
+        layout = getattr(frame, "__array_interface__", {})
+        shape = layout.get("shape", ())
+        if layout.get("typestr") != "|u1" or len(shape) < 2 or shape[2:] not in [(), (3,), (4,)]:
+            raise Error(
+                f"this {type(frame).__name__} is no screenshot. Give a file's bytes, a path, a PIL "
+                "image, or an RGB array of uint8 whose shape is (height, width, 3 or 4)."
+            )
+        frame = Image.fromarray(frame)
+    file = io.BytesIO()
+    frame.convert("RGB").save(file, "JPEG", quality=92)
+    return file.getvalue()

@@ -1,0 +1,83 @@
+import json
+import math
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from slidescout import Error, Sidecar
+
+CASE = Path(__file__).parents[2] / "datasets/slidequiz/cases/merge-1"
+FRAMES = json.loads((CASE / "case.json").read_text())["frames"]
+FILES, TIMES = [CASE / frame["file"] for frame in FRAMES], [frame["t_ms"] for frame in FRAMES]
+
+
+def rgb(file):
+    return Image.open(file).convert("RGB")
+
+
+def test_every_form_of_frame_gives_the_same_gesture(monkeypatch):
+    monkeypatch.setenv("http_proxy", "not a proxy")
+    forms = [str, Path.read_bytes, Image.open, lambda file: np.asarray(rgb(file).convert("RGBA"))]
+    with Sidecar() as sidecar:
+        expected = sidecar.infer(FILES, t_ms=TIMES)[0]
+        assert expected.kind == "swipe"
+        for form in forms:
+            best = sidecar.infer(map(form, FILES), t_ms=np.array(TIMES))[0]
+            assert all(math.dist(best.points[end], expected.points[end]) < 15 for end in (0, -1))
+
+
+def test_bad_input_is_named_and_the_session_goes_on():
+    with Sidecar() as sidecar:
+        sidecar.step(FILES[0], widgets=np.array([[1, 2, 30, 40]]))
+        for frame, words in [
+            (b"text", "PNG"),
+            (np.zeros((64, 64, 3)), "uint8"),
+            (None, "NoneType"),
+        ]:
+            with pytest.raises(Error, match=words):
+                sidecar.step(frame)
+        with pytest.raises(Error, match="x0, y0, x1, y1"):
+            sidecar.step(FILES[0], widgets=[(1, 2)])
+        assert sidecar.step(FILES[0]).action == "continue"
+    assert sidecar.close()["states"] == 1
+
+
+def test_a_given_server_is_used_with_its_token_and_a_lost_session_is_replaced(start, tmp_path):
+    (tmp_path / "brief.toml").write_text("[serve]\nidle_ms = 1000")
+    url = start("serve", "--listen=127.0.0.1:0", "--token=ours", f"--config={tmp_path}/brief.toml")
+    with pytest.raises(Error, match="token") as refusal:
+        Sidecar(url["url"]).step(FILES[0])
+    assert refusal.value.status == 401
+    with Sidecar(url["url"], token="ours") as sidecar:
+        sidecar.step(FILES[0])
+        time.sleep(1.1)
+        assert sidecar.step(FILES[0]).action == "continue"
+
+
+def test_a_full_server_lets_the_fuzzer_go_on(start):
+    class Still:
+        def screenshot(self):
+            return FILES[0]
+
+    url = start("serve", "--listen=127.0.0.1:0", "--max-sessions=1")["url"]
+    with Sidecar(url) as first, Sidecar(url) as second:
+        first.step(FILES[0])
+        assert second.assist(Still()) == 0
+    assert first.close() and not second.close()
+
+
+def test_a_bad_config_is_an_error(tmp_path):
+    with pytest.raises(Error, match="code 2"):
+        Sidecar(config=tmp_path / "absent.toml")
+
+
+def test_the_server_ends_with_a_fuzzer_that_is_killed():
+    script = "import os, slidescout; s = slidescout.Sidecar(); os.kill(os.getpid(), 9)"
+    # The server shares this pipe, so it closes only when both have ended.
+    ended = subprocess.run([sys.executable, "-c", script], stderr=subprocess.PIPE, timeout=120)
+    assert ended.returncode == -9, ended.stderr
