@@ -43,6 +43,7 @@ mod record;
 mod report;
 mod run;
 mod runtime;
+mod serve;
 mod session;
 mod text;
 mod trajectory;

@@ -84,7 +84,7 @@ fn the_demo_frees_a_stuck_fuzzer_with_both_models() {
 
     let log = fs::read_to_string(scratch.path("run/events.jsonl")).unwrap();
     let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(events[0], json!({"t_ms": 0, "event": "start", "version": 1}));
+    assert_eq!(events[0], json!({"t_ms": 0, "event": "start", "version": 1, "target": "arcade-1"}));
     assert!(events.iter().map(|event| event["t_ms"].as_u64().unwrap()).is_sorted());
     for (event, count) in [
         ("state", "states"),

@@ -201,6 +201,10 @@ impl Phone {
                 self.state().in_front = activity.into();
                 0
             }
+            ["monkey", "-p", PACKAGE, "-c", _, "1"] => {
+                self.state().in_front = format!("{PACKAGE}/.Main");
+                output.say("Events injected: 1")
+            }
             ["dumpsys", "arcade"] => output.say(serde_json::json!(self.status())),
             ["pidof", PACKAGE] => output.say(GAME_PID),
             ["pidof", monkey::PROCESS] if self.has_monkey => output.say(MONKEY_PID),

@@ -1,10 +1,14 @@
-use super::{Printer, out_of_resources, watch};
+use super::{
+    Printer,
+    live::{self, Live},
+    out_of_resources, watch,
+};
 use crate::{
     Config, Models,
     arcade::{Arcade, Status, games::Title},
     error::Result,
     fuzzer::HostFuzzer,
-    record::{CASES_FOLDER, EVENTS_FILE},
+    record::{CASES_FOLDER, EVENTS_FILE, PICTURES_FOLDER},
     report,
     run::Outcome,
     text::note,
@@ -17,7 +21,7 @@ const OWN_FOLDER: &str = "slidescout-demo";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Where the picture, events and cases go [default: slidescout-demo, replaced each time]
+    /// Where the report, picture, events and cases go [default: slidescout-demo, replaced each time]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The game to play
@@ -38,7 +42,9 @@ struct Comparison<'a> {
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     let out = arguments.out.unwrap_or_else(|| {
         let _ = std::fs::remove_file(PathBuf::from(OWN_FOLDER).join(EVENTS_FILE));
-        let _ = std::fs::remove_dir_all(PathBuf::from(OWN_FOLDER).join(CASES_FOLDER));
+        for folder in [CASES_FOLDER, PICTURES_FOLDER] {
+            let _ = std::fs::remove_dir_all(PathBuf::from(OWN_FOLDER).join(folder));
+        }
         OWN_FOLDER.into()
     });
     let models = Models::load(config);
@@ -55,8 +61,7 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         }
     };
     let run = watch::Arguments {
-        duration: Some(LONGEST),
-        out: Some(out.clone()),
+        live: Live { duration: Some(LONGEST), out: Some(out.clone()), ..Default::default() },
         fuzzer,
         ..Default::default()
     };
@@ -83,9 +88,9 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let mut lines = vec![
         row("fuzzer alone", alone.status()),
         row("with slidescout", helped.status()),
-        watch::summary(&outcome),
+        live::summary(&outcome),
     ];
     lines.extend(comparison.picture.iter().map(|file| format!("The hint and the swipe: {file}")));
     printer.print(&comparison, &lines.join("\n"));
-    watch::exit_code(outcome)
+    live::exit_code(outcome)
 }

@@ -3,9 +3,13 @@
 mod arcade;
 mod demo;
 mod eval;
+mod explore;
 mod infer;
 mod label;
+mod live;
 mod record;
+mod report;
+mod serve;
 mod setup;
 mod target;
 mod watch;
@@ -16,7 +20,7 @@ use crate::{
     fuzzer::signals,
     text::note,
 };
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 use std::{io::Write, path::PathBuf, process::ExitCode, time::Duration};
 
@@ -43,7 +47,7 @@ struct Cli {
     provider: Option<String>,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game crashed, the fuzzer failed or --min was not met; \
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game or the fuzzer failed, or --min was not met; \
                           2 bad usage or input; 3 the device or a service could not be used.";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,9 +65,15 @@ enum Command {
     Infer(infer::Arguments),
     /// Watch a phone beside a fuzzer, and get it past drag tutorials
     Watch(watch::Arguments),
+    /// Test a game on a phone or in a browser with the built-in fuzzer and the sidecar
+    Explore(explore::Arguments),
+    /// Tell other fuzzers over HTTP what to do next
+    Serve(serve::Arguments),
+    /// Make a run's report.html again
+    Report(report::Arguments),
     /// Score a folder of labelled cases
     Eval(eval::Arguments),
-    /// Capture the screen of a phone as a case
+    /// Capture the screen of a phone or a web game as a case
     Record(record::Arguments),
     /// Set a case's answer
     Label(Box<label::Arguments>),
@@ -71,6 +81,8 @@ enum Command {
     Setup(setup::Arguments),
     /// Serve a built-in game as an adb server with one phone
     Arcade(arcade::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// The demo's fuzzer
     #[command(hide = true)]
     RandomFuzzer,
@@ -119,6 +131,16 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Setup(arguments) => setup::run(&arguments, &config, printer),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
+        Command::Explore(arguments) => block_on(explore::run(arguments, &config, printer)),
+        Command::Serve(arguments) => block_on(serve::run(arguments, &config, printer)),
+        Command::Report(arguments) => report::run(&arguments, printer),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "slidescout", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            printer.print(&serde_json::json!({"script": script}), &script);
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Arcade(arguments) => block_on(arcade::run(arguments, printer)),
         Command::RandomFuzzer => block_on(arcade::fuzz(&config)),
     }

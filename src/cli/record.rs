@@ -1,7 +1,9 @@
-use super::{Printer, duration, interruption, target::Target};
+use super::{
+    Printer, duration, interruption,
+    target::{Connection, Target},
+};
 use crate::{
     Config,
-    device::adb,
     error::{Error, Result},
     inference::MAX_FRAMES,
     record::case::Writer,
@@ -16,8 +18,6 @@ pub struct Arguments {
     /// A new folder for the case
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    #[command(flatten)]
-    target: Target,
     /// How many screenshots to take
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u8).range(2..=MAX_FRAMES as i64))]
     frames: u8,
@@ -27,6 +27,8 @@ pub struct Arguments {
     /// The game's name; `eval` groups cases by it
     #[arg(long)]
     game: Option<String>,
+    #[command(flatten)]
+    target: Target,
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
@@ -35,15 +37,16 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         return Err(Error::Input(format!("{} is not empty. Give a new folder.", folder.display())));
     }
     let arcade = arguments.target.start_arcade().await?;
-    let link = arguments.target.link(arcade.as_ref(), config).await?;
+    let Connection { mut device, name, .. } =
+        arguments.target.connect(arcade.as_ref(), None, config).await?;
     let mut case = Writer::new(folder, [("game", json!(arguments.game))]);
     let mut interrupted = pin!(interruption()?);
-    note(format!("recording {}; do not touch it", link.serial));
+    note(format!("recording {name}; do not touch it"));
 
     let (started, mut taken) = (Instant::now(), 0);
     while taken < arguments.frames {
         let taken_at = Instant::now();
-        case.add(&adb::screenshot(&link).await?, Some((taken_at - started).as_millis() as u64))?;
+        case.add(&device.screenshot().await?, Some((taken_at - started).as_millis() as u64))?;
         taken += 1;
         // Even gaps could keep step with the hint's loop, and see only a few moments of it.
         let uneven = 0.6 + 0.8 * (f32::from(taken) * 0.618).fract();

@@ -1,21 +1,56 @@
-//! Which phone a command uses.
+//! Which phone or web game a command uses.
 
 use crate::{
     Config,
     arcade::{Arcade, games::Title},
-    device::adb::{self, Link},
+    device::{
+        PhoneOrBrowser,
+        adb::{self, Link, Phone},
+        browser::{Browser, Site},
+    },
     error::Result,
+    frame::Size,
 };
-use std::time::Duration;
+use clap::ValueEnum;
+use std::{path::PathBuf, time::Duration};
+
+const SCREEN: Size = Size::new(360, 640);
 
 #[derive(clap::Args, Default)]
+#[command(next_help_heading = "Target")]
 pub struct Target {
     /// The phone to use [default: ANDROID_SERIAL, or the one adb device]
-    #[arg(long, short, conflicts_with = "arcade")]
+    #[arg(long, short, conflicts_with_all = ["arcade", "url"])]
     serial: Option<String>,
     /// Use a built-in game on the built-in phone
-    #[arg(long, value_enum, value_name = "GAME")]
+    #[arg(long, value_enum, value_name = "GAME", conflicts_with = "url")]
     arcade: Option<Title>,
+    /// Open a web game in Chromium: an address, an HTML file, or a folder with index.html
+    #[arg(long, value_name = "URL_OR_FILE")]
+    url: Option<String>,
+    /// The browser's screen, in CSS pixels [default: 360x640]
+    #[arg(long, value_name = "WxH", value_parser = screen, requires = "url")]
+    screen: Option<Size>,
+    /// The folder to serve, for a local game that loads files from above its page
+    #[arg(long, value_name = "DIR", requires = "url")]
+    root: Option<PathBuf>,
+    /// Let a local game reach this host, or '*' for any. May be repeated
+    #[arg(long, value_name = "HOST", requires = "url")]
+    allow_host: Vec<String>,
+}
+
+pub struct Connection {
+    pub device: PhoneOrBrowser,
+    pub link: Option<Link>,
+    /// What to call it.
+    pub name: String,
+}
+
+fn screen(text: &str) -> Result<Size, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (240..=1600).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some(Size::new(side(w)?, side(h)?)));
+    size.ok_or("give a width and a height from 240 to 1600, such as 640x360".into())
 }
 
 impl Target {
@@ -26,8 +61,19 @@ impl Target {
         })
     }
 
-    /// To `arcade`, or else through the adb server that the environment names.
-    pub async fn link(&self, arcade: Option<&Arcade>, config: &Config) -> Result<Link> {
+    /// To the web game, or `arcade`, or else through the adb server that the environment names.
+    pub async fn connect(
+        &self,
+        arcade: Option<&Arcade>,
+        package: Option<String>,
+        config: &Config,
+    ) -> Result<Connection> {
+        if let Some(url) = &self.url {
+            let site = Site::open(url, self.root.as_deref(), &self.allow_host).await?;
+            let browser = Browser::open(site, self.screen.unwrap_or(SCREEN), config).await?;
+            let device = PhoneOrBrowser::Browser(browser.into());
+            return Ok(Connection { device, link: None, name: url.clone() });
+        }
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let (server, serial) = match arcade {
             Some(arcade) => (arcade.address, None),
@@ -36,6 +82,13 @@ impl Target {
             }
         };
         let timeout = Duration::from_millis(config.device.timeout_ms);
-        Link::open(server, serial.as_deref(), timeout).await
+        let link = Link::open(server, serial.as_deref(), timeout).await?;
+        let title = self.arcade.and_then(|title| title.to_possible_value());
+        let name = match package.as_deref().or(title.as_ref().map(|title| title.get_name())) {
+            Some(game) => format!("{game} on {}", link.serial),
+            None => link.serial.clone(),
+        };
+        let phone = Phone::connect(link.clone(), package, config.device.capture).await?;
+        Ok(Connection { device: PhoneOrBrowser::Phone(phone.into()), link: Some(link), name })
     }
 }

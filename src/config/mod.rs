@@ -27,6 +27,9 @@ pub struct Config {
     pub(crate) session: Session,
     pub(crate) device: Device,
     pub(crate) runtime: Runtime,
+    pub(crate) browser: Browser,
+    pub(crate) explore: Explore,
+    pub(crate) serve: Serve,
 }
 
 impl Default for Config {
@@ -91,6 +94,9 @@ impl Config {
             session: section(&table, "session")?,
             device: section(&table, "device")?,
             runtime: section(&table, "runtime")?,
+            browser: section(&table, "browser")?,
+            explore: section(&table, "explore")?,
+            serve: section(&table, "serve")?,
             table,
         };
         let session = &config.session;

@@ -1,6 +1,6 @@
 //! The sections of a config file, and the range of each number in them.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Monitor {
@@ -70,6 +70,7 @@ pub struct Session {
     pub watch_interval_ms: u64,
     pub burst_interval_ms: u64,
     pub idle_interval_ms: u64,
+    pub glance: bool,
     pub min_observe_ms: u64,
     pub max_observe_ms: u64,
     pub settle_ms: u64,
@@ -82,7 +83,7 @@ pub struct Session {
     pub max_fruitless_ms: u64,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub enum Encoding {
     Auto,
@@ -116,6 +117,28 @@ pub enum Provider {
 pub struct Runtime {
     pub threads: usize,
     pub provider: Provider,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Browser {
+    pub chromium: String,
+    pub pixel_ratio: f32,
+    pub user_agent: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Explore {
+    pub step_ms: u64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Serve {
+    pub max_sessions: usize,
+    pub idle_ms: u64,
+    pub max_body_mb: usize,
+    pub max_megapixels: u64,
+    pub max_waiting: usize,
+    pub frames_mb: usize,
 }
 
 pub(super) const RANGES: &[(&str, f64, f64)] = &[
@@ -152,4 +175,12 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("device.lost_after_ms", 0.0, 3_600_000.0),
     ("device.lease_ms", 2000.0, 15_000.0),
     ("runtime.threads", 1.0, 64.0),
+    ("browser.pixel_ratio", 0.5, 4.0),
+    ("explore.step_ms", 0.0, 60_000.0),
+    ("serve.max_sessions", 1.0, 100_000.0),
+    ("serve.idle_ms", 100.0, 86_400_000.0),
+    ("serve.max_body_mb", 1.0, 200.0),
+    ("serve.max_megapixels", 1.0, 40.0),
+    ("serve.max_waiting", 1.0, 100_000.0),
+    ("serve.frames_mb", 10.0, 1_000_000.0),
 ];

@@ -1,9 +1,12 @@
 //! What the sidecar needs of a device.
 
 pub mod adb;
+pub mod browser;
+mod either;
+
+pub use either::PhoneOrBrowser;
 
 use crate::{
-    config::Encoding,
     error::Error,
     frame::{Frame, Size},
     gesture::Gesture,
@@ -39,7 +42,7 @@ pub struct Screenshot {
     pub frame: Frame,
     /// When its capture began.
     pub taken_at: Instant,
-    pub encoding: Encoding,
+    pub encoding: &'static str,
 }
 
 pub trait Device {
@@ -55,6 +58,9 @@ pub trait Device {
     /// whatever was in front at the last call that was not `during_pause`.
     async fn intruder(&mut self, during_pause: bool) -> Option<String>;
 
-    /// The game's crashes since the last call.
+    /// One step on the way back from an intruder.
+    async fn return_to_game(&mut self);
+
+    /// The game's crashes and errors since the last call.
     fn take_crashes(&mut self) -> Vec<Event>;
 }

@@ -7,12 +7,23 @@ use std::io::Cursor;
 /// An 8K screen has 33 million.
 pub const MAX_PIXELS: u64 = 40_000_000;
 
-pub fn check_pixels((width, height): (u32, u32)) -> Result<(), String> {
-    if u64::from(width) * u64::from(height) <= MAX_PIXELS {
+pub fn check_pixels(size: (u32, u32)) -> Result<(), String> {
+    check_pixels_against(size, MAX_PIXELS)
+}
+
+fn check_pixels_against((width, height): (u32, u32), most: u64) -> Result<(), String> {
+    if u64::from(width) * u64::from(height) <= most {
         return Ok(());
     }
-    let (size, millions) = (Size::new(width, height), MAX_PIXELS / 1_000_000);
+    let (size, millions) = (Size::new(width, height), most / 1_000_000);
     Err(format!("{size} is over the limit of {millions} million pixels; scale it down"))
+}
+
+/// For a lower limit than [`decode`]'s. What has no header passes, and fails to decode.
+pub fn check_header(bytes: &[u8], most_pixels: u64) -> Result<(), String> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok();
+    let size = reader.and_then(|reader| reader.into_dimensions().ok());
+    size.map_or(Ok(()), |size| check_pixels_against(size, most_pixels))
 }
 
 /// The JPEG decoder paints what is missing grey, and that would pass for movement.

@@ -6,7 +6,7 @@ mod geometry;
 pub mod rows;
 
 pub use bars::inside_bars;
-pub use decode::{MAX_PIXELS, check_pixels, decode};
+pub use decode::{MAX_PIXELS, check_header, check_pixels, decode};
 pub use geometry::*;
 
 use crate::error::{Error, Result};

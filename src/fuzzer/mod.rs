@@ -1,10 +1,12 @@
 //! Pausing and resuming the fuzzer. A pause is always a lease, which runs out by itself.
 
+mod explorer;
 mod host;
 pub mod monkey;
 pub mod random;
 pub mod signals;
 
+pub use explorer::Explorer;
 pub use host::HostFuzzer;
 
 use crate::{
@@ -31,7 +33,8 @@ pub enum Pause {
 
 pub struct Fuzzer {
     host: Option<HostFuzzer>,
-    link: Link,
+    /// To the phone, where the target is one.
+    link: Option<Link>,
     pause: Pause,
     lease: Duration,
     held: Option<Held>,
@@ -44,7 +47,12 @@ struct Held {
 }
 
 impl Fuzzer {
-    pub fn new(host: Option<HostFuzzer>, link: Link, pause: Pause, lease: Duration) -> Self {
+    pub fn new(
+        host: Option<HostFuzzer>,
+        link: Option<Link>,
+        pause: Pause,
+        lease: Duration,
+    ) -> Self {
         Self { host, link, pause, lease, held: None }
     }
 
@@ -67,9 +75,9 @@ impl Fuzzer {
 
     /// Looked up anew for each pause, since a Monkey may have started or ended meanwhile.
     async fn choose(&self) -> Result<Held, Fault> {
-        let mut monkey = match self.pause {
-            Pause::Host | Pause::None => None,
-            _ => Monkey::find(&self.link).await?,
+        let mut monkey = match (self.pause, &self.link) {
+            (Pause::Host | Pause::None, _) | (_, None) => None,
+            (_, Some(link)) => Monkey::find(link).await?,
         };
         match (self.pause, &monkey) {
             (Pause::Auto, Some(found)) if self.host.is_some() && !found.runs_by_itself().await => {

@@ -42,6 +42,10 @@ mod system {
         Ok(signal::killpg(pid(leader)?, signal::SIGKILL)?)
     }
 
+    pub fn is_root() -> bool {
+        unistd::geteuid().is_root()
+    }
+
     /// Keeps the terminal's Ctrl-C, and signals to our group, away from the command.
     pub fn in_own_session(command: &mut Command) -> &mut Command {
         // SAFETY: setsid is async-signal-safe, and the closure touches nothing else.
@@ -82,6 +86,10 @@ mod system {
 
     pub fn kill_group(leader: u32) -> io::Result<()> {
         may_signal(leader)
+    }
+
+    pub fn is_root() -> bool {
+        false
     }
 
     pub fn in_own_session(command: &mut Command) -> &mut Command {

@@ -10,10 +10,10 @@ mod ranking;
 mod things;
 mod widget;
 
-pub use proposals::propose_widgets;
+pub use proposals::{propose_controls, propose_widgets};
 pub use ranking::Ranker;
 
-use crate::frame::{Point, along_path};
+use crate::frame::{Point, along_path, path_length};
 use candidate::{Candidate, USUAL_REACH, Wanted};
 use serde::Serialize;
 
@@ -64,6 +64,18 @@ impl std::fmt::Display for Gesture {
 impl Gesture {
     pub(crate) fn path(&self) -> Vec<Point> {
         self.points.iter().map(|&[x, y]| Point::new(x as f32, y as f32)).collect()
+    }
+
+    /// Where the finger moves to after going down, about every 30 ms. Each waypoint is among
+    /// them, since neither Android nor a browser interpolates.
+    pub(crate) fn moves(path: &[Point], duration_ms: u32) -> Vec<Point> {
+        let step = path_length(path).max(1.0) / (duration_ms / 30).clamp(4, 40) as f32;
+        let leg = |pair: &[Point]| {
+            let (a, b) = (pair[0], pair[1]);
+            let steps = ((b - a).norm() / step).round().max(1.0);
+            (1..=steps as u32).map(move |n| a.lerp(&b, n as f32 / steps))
+        };
+        path.windows(2).flat_map(leg).collect()
     }
 
     /// Whether a game would hardly tell the two apart. `tolerance` is in frame pixels.

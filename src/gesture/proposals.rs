@@ -30,8 +30,18 @@ fn contrast(picture: &RgbImage) -> GrayImage {
     contrast
 }
 
+/// Pieces and places, which a drag may start or end on.
 pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
-    let contrast = contrast(background);
+    outlined(background, 150.0, 4.0)
+}
+
+/// Those, and buttons as wide as the screen.
+pub fn propose_controls(picture: &RgbImage) -> Vec<Rect> {
+    outlined(picture, 280.0, 9.0)
+}
+
+fn outlined(picture: &RgbImage, longest_side: f32, most_stretched: f32) -> Vec<Rect> {
+    let contrast = contrast(picture);
     let mut widgets: Vec<Rect> = Vec::new();
     for threshold in CONTRASTS {
         // Outlines and the flat areas between them get two colours, so one pass labels both.
@@ -47,8 +57,8 @@ pub fn propose_widgets(background: &RgbImage) -> Vec<Rect> {
         for (bounds, area) in found.into_iter().flatten() {
             let (short, long) = (bounds.extent().min(), bounds.extent().max());
             let is_widget = short >= 12.0
-                && long <= 150.0
-                && long <= 4.0 * short
+                && long <= longest_side
+                && long <= most_stretched * short
                 && area >= 0.2 * bounds.area();
             if is_widget
                 && widgets.iter().all(|known| (known.centre() - bounds.centre()).norm() > 5.0)

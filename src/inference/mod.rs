@@ -40,6 +40,17 @@ pub struct Inference {
     pub(crate) frames: Vec<Observation>,
 }
 
+impl Inference {
+    /// The hint's path, and where its pointer was seen, in frame pixels.
+    pub(crate) fn track_and_sightings(&self) -> [Vec<[i32; 2]>; 2] {
+        let Some(hint) = &self.hint else { return Default::default() };
+        let frame = &hint.portrait.observation.seen().frame;
+        let place = |point| frame.to_frame(point).map(|axis| axis.round() as i32).into();
+        let tips = hint.sightings.iter().map(|sighting| sighting.tip);
+        [hint.path.iter().copied().map(place).collect(), tips.map(place).collect()]
+    }
+}
+
 /// Ranks gestures for frames of one screen, oldest first. Frames of another size than the last
 /// are left out. SAM runs once, on the likeliest pointer.
 pub fn infer(frames: &[Observation], models: &Models, config: &Config) -> Inference {

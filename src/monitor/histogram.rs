@@ -6,7 +6,7 @@
 use crate::frame::Rect;
 use image::RgbImage;
 
-const BINS: usize = 512;
+pub const BINS: usize = 512;
 const ROOT_BITS: u32 = 7;
 const FULL_ROOT: u16 = (1 << ROOT_BITS) - 1;
 /// A bin with a smaller root holds under 0.04% of its tile: the blurred rim of something.
@@ -35,7 +35,7 @@ pub struct Probe<'a> {
     roots: Vec<[u8; BINS]>,
 }
 
-fn counts(picture: &RgbImage, grid: usize) -> Vec<[u32; BINS]> {
+pub fn counts(picture: &RgbImage, grid: usize) -> Vec<[u32; BINS]> {
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let mut counts = vec![[0u32; BINS]; grid * grid];
     let mut bins = vec![0u16; width];

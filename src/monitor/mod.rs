@@ -2,9 +2,11 @@
 
 mod cells;
 mod histogram;
+mod pages;
 
 pub use cells::Cells;
 pub use histogram::Signature;
+pub use pages::Pages;
 
 use crate::config;
 use std::collections::VecDeque;

@@ -90,12 +90,7 @@ impl Writer {
 
     pub fn add(&mut self, picture: &RgbImage, t_ms: Option<u64>) -> Result<()> {
         let name = format!("{:02}.jpg", self.frames.len());
-        let (file, mut bytes) = (self.folder.join(&name), Vec::new());
-        let encoded = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture);
-        encoded.map_err(|cause| Error::unwritable(&file, cause))?;
-        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, bytes));
-        written.map_err(|cause| Error::unwritable(&file, cause))?;
-
+        write_jpeg(&self.folder.join(&name), picture)?;
         self.frames.push(json!({"file": name, "t_ms": t_ms}));
         let Size { width, height } = size_of(picture);
         for (key, value) in [("width", json!(width)), ("height", json!(height))] {
@@ -104,6 +99,15 @@ impl Writer {
         self.case.insert("frames".into(), self.frames.clone().into());
         replace(&self.folder.join(FILE_NAME), &self.case)
     }
+}
+
+/// Makes the file's folder too.
+pub fn write_jpeg(file: &Path, picture: &RgbImage) -> Result<()> {
+    let mut bytes = Vec::new();
+    let encoded = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture);
+    encoded.map_err(|cause| Error::unwritable(file, cause))?;
+    let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, bytes));
+    written.map_err(|cause| Error::unwritable(file, cause))
 }
 
 /// The file is the old one or the new one, whenever this is cut short.

@@ -1,25 +1,43 @@
 //! The lines of `events.jsonl`.
 
 use crate::{gesture::Gesture, monitor::StateId};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Debug, Serialize)]
+/// `G` is a gesture, as it is performed or as it is read back.
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event {
+pub enum Event<G = Gesture> {
     /// The first line of a run, with the format's version.
     Start {
         version: u32,
+        #[serde(flatten)]
+        about: About,
     },
     State {
         state: StateId,
     },
+    Page {
+        page: usize,
+    },
+    /// A touch of the built-in fuzzer.
+    Step {
+        gesture: G,
+    },
     Tarpit {
         state: StateId,
     },
+    /// Where the latest tarpit's frames are.
+    Case {
+        folder: String,
+    },
     Gesture {
         attempt: usize,
-        gesture: Gesture,
+        gesture: G,
+        #[serde(default)]
+        track: Vec<[i32; 2]>,
+        #[serde(default)]
+        sightings: Vec<[i32; 2]>,
     },
     Escaped {
         attempts: usize,
@@ -29,35 +47,62 @@ pub enum Event {
         attempts: usize,
     },
     Crash {
-        kind: &'static str,
+        kind: String,
         process: String,
     },
+    JsError {
+        kind: String,
+        message: String,
+        source: String,
+    },
+    End,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct About {
+    pub target: String,
+    /// The built-in fuzzer's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_escape: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     NoHint,
     NothingWorked,
     PauseLimit,
     Interrupted,
+    NoEscape,
 }
 
-impl fmt::Display for Event {
+impl<G: fmt::Display> fmt::Display for Event<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Start { .. } => write!(f, "watching"),
             Self::State { state } => write!(f, "new state {state}"),
+            Self::Page { page } => write!(f, "new page {page}"),
+            Self::Step { gesture } => write!(f, "{gesture}"),
+            Self::Case { folder } => write!(f, "saved as {folder}"),
             Self::Tarpit { state } => write!(f, "tarpit in state {state}"),
-            Self::Gesture { attempt, gesture } => write!(f, "try {attempt}: {gesture}"),
+            Self::Gesture { attempt, gesture, .. } => write!(f, "try {attempt}: {gesture}"),
             Self::Escaped { attempts } => write!(f, "escaped on try {attempts}"),
             Self::GaveUp { reason, attempts } => match reason {
                 Reason::NoHint => write!(f, "no hint on screen; handing back"),
                 Reason::NothingWorked => write!(f, "gave up after {attempts} tries; handing back"),
                 Reason::PauseLimit => write!(f, "the pause reached its limit; handing back"),
                 Reason::Interrupted => write!(f, "interrupted; handing back"),
+                Reason::NoEscape => write!(f, "left to the fuzzer"),
             },
             Self::Crash { kind, process } => write!(f, "{kind} crash in {process}"),
+            // Quoted, since a game's text may hold a terminal's control codes.
+            Self::JsError { kind, message, source } => {
+                write!(f, "{kind} {message:?} at {source:?}")
+            }
+            Self::End => write!(f, "ended"),
         }
     }
 }

@@ -2,11 +2,15 @@
 
 pub mod answer;
 pub mod case;
+mod counts;
 mod event;
 pub mod footage;
 mod journal;
+mod past_run;
 mod tarpits;
 
-pub use event::{Event, Reason};
-pub use journal::{Counts, EVENTS_FILE, Journal};
+pub use counts::Counts;
+pub use event::{About, Event, Reason};
+pub use journal::{EVENTS_FILE, Journal, Line, PICTURES_FOLDER, Picture};
+pub use past_run::{PastRun, Touch};
 pub use tarpits::CASES_FOLDER;

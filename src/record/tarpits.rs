@@ -12,7 +12,7 @@ use std::{
 pub const CASES_FOLDER: &str = "cases";
 
 pub struct Tarpits {
-    folder: PathBuf,
+    run_folder: PathBuf,
     game: Option<String>,
     numbers: RangeFrom<u32>,
     saving: Option<JoinHandle<()>>,
@@ -20,16 +20,17 @@ pub struct Tarpits {
 
 impl Tarpits {
     pub fn new(run_folder: &Path, game: Option<String>) -> Self {
-        Self { folder: run_folder.join(CASES_FOLDER), game, numbers: 1.., saving: None }
+        Self { run_folder: run_folder.into(), game, numbers: 1.., saving: None }
     }
 
     /// Only working pictures are kept while watching, so those are what the case holds.
-    pub fn save(&mut self, frames: Vec<Observation>) {
-        let Some(screen) = frames.last().map(|last| last.seen().frame.size) else { return };
-        let mut folders = self.numbers.by_ref().map(|n| self.folder.join(format!("tarpit-{n:03}")));
-        let Some(folder) = folders.find(|folder| !folder.exists()) else { return };
+    /// Gives the case's path in the run's folder.
+    pub fn save(&mut self, frames: Vec<Observation>) -> Option<String> {
+        let screen = frames.last()?.seen().frame.size;
+        let mut names = self.numbers.by_ref().map(|n| format!("{CASES_FOLDER}/tarpit-{n:03}"));
+        let name = names.find(|name| !self.run_folder.join(name).exists())?;
         let about = [("game", json!(self.game)), ("screen", json!([screen.width, screen.height]))];
-        let mut case = Writer::new(&folder, about);
+        let mut case = Writer::new(&self.run_folder.join(&name), about);
         let mut write = move || -> Result<()> {
             let mut frames = frames.iter().map(|observation| &observation.seen().frame);
             frames.try_for_each(|frame| case.add(&frame.picture, frame.t_ms))
@@ -38,6 +39,7 @@ impl Tarpits {
         self.saving = Some(std::thread::spawn(move || {
             write().unwrap_or_else(|error| note(format!("a tarpit was not saved: {error}")));
         }));
+        Some(name)
     }
 
     fn finish(&mut self) {

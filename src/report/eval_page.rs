@@ -1,62 +1,45 @@
 //! An evaluation as one self-contained page: the figures, then every case with failures first.
 
+use super::html::{arrow, document, screen};
 use crate::{
     eval::{Group, MEASURES, Stroke, Summary, Verdict, Wants},
     frame::Frame,
     record::answer::{Answer, Area, Place},
 };
-use base64::{Engine, prelude::BASE64_STANDARD};
-use image::codecs::jpeg::JpegEncoder;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-
-const STYLE: &str = include_str!("page.css");
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+use maud::{Markup, html};
 
 pub fn eval_page(title: &str, summary: &Summary, verdicts: &[Verdict]) -> String {
     let mut verdicts: Vec<&Verdict> = verdicts.iter().collect();
     verdicts.sort_by_key(|verdict| std::cmp::Reverse(outcome(verdict).0));
     let (groups, alarms) = (summary.groups(), &summary.no_hint);
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { "slidescout eval: " (title) }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                h1 { "slidescout eval: " (title) }
-                @for group in groups.iter().take(1) { (table(group)) }
-                p {
-                    "R@k is the share of cases with a right gesture among the first k. Under it is "
-                    "its 95% interval, resampled by game."
-                    @if alarms.cases > 0 {
-                        " A gesture was offered on " (alarms.false_alarms) " of " (alarms.cases)
-                        " screens with no hint."
-                    }
-                }
-                @for group in groups.iter().skip(1) { details { summary { (group.0) } (table(group)) } }
-                @if !summary.by_score.is_empty() { (scores(summary)) }
-                @if summary.errors.len() + summary.unlabelled.len() > 0 {
-                    h2 { "Not scored" }
-                    ul {
-                        @for problem in summary.errors { li { b { (problem.case) } ": " (problem.error) } }
-                        @for case in summary.unlabelled { li { b { (case) } ": no answer yet" } }
-                    }
-                }
-                h2 { "Cases, failures first" }
-                p.key {
-                    span.start { "answer: start or tap" } span.end { "answer: end or direction" }
-                    span.via { "answer: on the way" } span.first { "first gesture" }
-                    span.right { "first right gesture" } span.other { "other gestures" }
-                }
-                main { @for verdict in verdicts { (card(verdict)) } }
+    let body = html! {
+        @for group in groups.iter().take(1) { (table(group)) }
+        p {
+            "R@k is the share of cases with a right gesture among the first k. Under it is "
+            "its 95% interval, resampled by game."
+            @if alarms.cases > 0 {
+                " A gesture was offered on " (alarms.false_alarms) " of " (alarms.cases)
+                " screens with no hint."
             }
         }
+        @for group in groups.iter().skip(1) { details { summary { (group.0) } (table(group)) } }
+        @if !summary.by_score.is_empty() { (scores(summary)) }
+        @if summary.errors.len() + summary.unlabelled.len() > 0 {
+            h2 { "Not scored" }
+            ul {
+                @for problem in summary.errors { li { b { (problem.case) } ": " (problem.error) } }
+                @for case in summary.unlabelled { li { b { (case) } ": no answer yet" } }
+            }
+        }
+        h2 { "Cases, failures first" }
+        p.key {
+            span.start { "answer: start or tap" } span.end { "answer: end or direction" }
+            span.via { "answer: on the way" } span.first { "first gesture" }
+            span.right { "first right gesture" } span.other { "other gestures" }
+        }
+        main { @for verdict in verdicts { (card(verdict)) } }
     };
-    page.into_string()
+    document(&format!("slidescout eval: {title}"), body)
 }
 
 fn table((_, rows): &Group) -> Markup {
@@ -114,11 +97,8 @@ fn card(verdict: &Verdict) -> Markup {
 }
 
 fn picture(verdict: &Verdict, frame: &Frame) -> Markup {
-    let mut jpeg = Vec::new();
-    let encoded = JpegEncoder::new_with_quality(&mut jpeg, 70).encode_image(&frame.picture);
-    encoded.expect("a working picture fits in memory");
-    let (corner, extent) = (frame.view.min, frame.view.extent());
-    let unit = f64::from(extent.x) / 100.0;
+    let view = [frame.view.min, frame.view.extent()].map(|point| point.cast());
+    let unit = view[1].x / 100.0;
     let class = |rank| match rank {
         _ if verdict.rank() == Some(rank) => "right",
         1 => "first",
@@ -127,15 +107,11 @@ fn picture(verdict: &Verdict, frame: &Frame) -> Markup {
     let mut strokes: Vec<_> =
         verdict.strokes.iter().zip(1..verdict.strokes.len() + 1).rev().collect();
     strokes.sort_by_key(|(_, rank)| class(*rank) != "other");
-    html! {
-        svg role="img" aria-label="The screen, with the answer and the gestures"
-            viewBox=(format!("{} {} {} {}", corner.x, corner.y, extent.x, extent.y)) {
-            image x=(corner.x) y=(corner.y) width=(extent.x) height=(extent.y) preserveAspectRatio="none"
-                href={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) } {}
-            @for answer in &verdict.answers { (answer_marks(answer, unit)) }
-            @for ((Stroke { points, .. }, _), rank) in strokes { (arrow(points, class(rank), unit)) }
-        }
-    }
+    let marks = html! {
+        @for answer in &verdict.answers { (answer_marks(answer, unit)) }
+        @for ((Stroke { points, .. }, _), rank) in strokes { (arrow(points, class(rank), unit)) }
+    };
+    screen("The screen, with the answer and the gestures", &frame.picture, view, marks)
 }
 
 fn answer_marks(answer: &Answer, unit: f64) -> Markup {
@@ -152,20 +128,4 @@ fn answer_marks(answer: &Answer, unit: f64) -> Markup {
             (arrow(&[from, to], "end", unit))
         }
     }
-}
-
-fn arrow(path: &[Place], class: &str, unit: f64) -> Markup {
-    let listed = |points: &[Place]| -> String {
-        points.iter().map(|point| format!("{:.0},{:.0} ", point.x, point.y)).collect()
-    };
-    html! { g class=(class) { @match path {
-        [] => {},
-        [place] => circle cx=(place.x) cy=(place.y) r=(2.5 * unit) {},
-        [.., before, end] => {
-            @let back = (before - end).try_normalize(1e-9).unwrap_or_default() * 3.5 * unit;
-            @let across = Place::new(-back.y, back.x) * 0.55;
-            polyline points=(listed(path)) {}
-            polyline points=(listed(&[end + back + across, *end, end + back - across])) {}
-        }
-    } } }
 }

@@ -1,25 +1,26 @@
 //! The loop that joins a device, a fuzzer and a session.
 
 mod health;
+mod refiner;
+
+pub use refiner::Refiner;
 
 use crate::{
-    config::{Config, Encoding},
+    config::Config,
     device::{Device, Fault, Screenshot},
     error::Error,
-    frame::Size,
-    fuzzer::Fuzzer,
+    frame::{Frame, Size},
+    fuzzer::{Explorer, Fuzzer},
     gesture::Gesture,
-    indicator::{Models, Observation, sam::Mask},
+    indicator::{Models, Observation},
     inference::Inference,
-    record::{Counts, Journal},
+    record::{Counts, Event, Journal},
     session::{Action, Session},
     text::note,
 };
 use health::Health;
 use serde::Serialize;
-use std::{
-    collections::BTreeMap, pin::pin, process::ExitStatus, thread::JoinHandle, time::Duration,
-};
+use std::{collections::BTreeMap, pin::pin, process::ExitStatus, time::Duration};
 use tokio::time::{Instant, sleep_until};
 
 /// How often to ask what is in front, while the fuzzer runs and while it is paused.
@@ -33,7 +34,7 @@ pub struct Outcome {
     /// Those that ran.
     pub models: Vec<&'static str>,
     /// The screenshots that were used, by how they came.
-    pub frames: BTreeMap<Encoding, u64>,
+    pub frames: BTreeMap<&'static str, u64>,
     #[serde(skip)]
     pub fuzzer_status: Option<ExitStatus>,
     /// Why the device could not be used, if it could not.
@@ -47,6 +48,7 @@ pub struct Outcome {
 pub struct Sidecar<D> {
     device: D,
     fuzzer: Fuzzer,
+    explorer: Option<Explorer>,
     session: Session,
     models: Models,
     config: Config,
@@ -57,10 +59,10 @@ pub struct Sidecar<D> {
     in_front_at: Option<Instant>,
     /// When the latest capture was asked for.
     captured_at: Option<Instant>,
-    frames: BTreeMap<Encoding, u64>,
+    frames: BTreeMap<&'static str, u64>,
     latest: Option<Observation>,
-    sam_job: Option<JoinHandle<Option<Mask>>>,
-    ran: Vec<&'static str>,
+    refiner: Refiner,
+    detector_ran: bool,
     example: Option<Inference>,
 }
 
@@ -75,6 +77,7 @@ impl<D: Device> Sidecar<D> {
         Self {
             device,
             fuzzer,
+            explorer: None,
             session: Session::new(config),
             models,
             config: config.clone(),
@@ -85,10 +88,18 @@ impl<D: Device> Sidecar<D> {
             captured_at: None,
             frames: BTreeMap::new(),
             latest: None,
-            sam_job: None,
-            ran: Vec::new(),
+            refiner: Refiner::default(),
+            detector_ran: false,
             example: None,
         }
+    }
+
+    /// With the built-in fuzzer, which is left to itself if there is to be `no_escape`.
+    pub fn exploring(mut self, seed: u64, no_escape: bool) -> Self {
+        if no_escape {
+            self.session = Session::without_escapes(&self.config);
+        }
+        Self { explorer: Some(Explorer::new(seed)), ..self }
     }
 
     /// Runs until `stop`, the fuzzer's end or the device's loss, and leaves the fuzzer unpaused.
@@ -102,7 +113,6 @@ impl<D: Device> Sidecar<D> {
                 () = &mut stop => break self.health.verdict(),
                 looked = self.look(next_frame_at) => looked,
             };
-            self.log_crashes();
             if self.fuzzer.has_ended() {
                 break self.health.verdict();
             }
@@ -124,20 +134,17 @@ impl<D: Device> Sidecar<D> {
             };
         };
         self.log_crashes();
+        let now = self.ms(Instant::now());
         let fuzzer_status = self.fuzzer.finish().await;
         if let Some(frames) = self.session.unfinished_case() {
-            self.journal.add_case(frames);
+            self.journal.add_case(now, frames);
         }
-        // ONNX Runtime must not be torn down under a thread that is still inside it.
-        if let Some(Ok(Some(_))) = self.sam_job.map(JoinHandle::join)
-            && !self.ran.contains(&"sam")
-        {
-            self.ran.push("sam");
-        }
+        self.journal.add(now, Event::End);
+        self.refiner.finish();
         let (counts, failure) = (self.journal.counts, failure.map(Error::from));
         Outcome {
             counts,
-            models: self.ran,
+            models: self.refiner.models(self.detector_ran),
             frames: self.frames,
             fuzzer_status,
             failure,
@@ -174,20 +181,21 @@ impl<D: Device> Sidecar<D> {
     /// Does what the session asks, and says when it wants the next frame.
     async fn act(&mut self, shot: Screenshot) -> Result<Instant, Fault> {
         let (size, taken_at) = (shot.frame.size, shot.taken_at);
-        let frame = shot.frame.at(self.ms(taken_at));
-        let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
-        if observation.seen().detector_ran {
-            self.has_run("yolo");
+        let mut frame = shot.frame.at(self.ms(taken_at));
+        if self.explorer.is_some() {
+            frame = Explorer::with_widgets(frame);
         }
+        let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
+        self.detector_ran |= observation.seen().detector_ran;
+        self.journal.see(self.ms(Instant::now()), &observation);
+        self.log_crashes();
         let action = self.session.step(&observation);
-        self.latest = Some(observation);
+        self.latest = Some(observation.clone());
         self.log_events();
-        self.tend_sam();
+        self.refiner.deliver(&mut self.session);
+        self.refiner.start(&mut self.session, &self.models, ());
         let result = match action {
-            Action::Continue => {
-                self.fuzzer.release().await;
-                Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()))
-            }
+            Action::Continue => self.fuzz(&observation.seen().frame, taken_at).await,
             Action::Observe { wait_ms } => {
                 self.observe(taken_at, Duration::from_millis(wait_ms)).await
             }
@@ -220,24 +228,25 @@ impl<D: Device> Sidecar<D> {
         Ok(Instant::now())
     }
 
-    /// SAM works beside the watching, and no answer waits for it.
-    fn tend_sam(&mut self) {
-        if let Some(Ok(Some(mask))) =
-            self.sam_job.take_if(|job| job.is_finished()).map(JoinHandle::join)
-        {
-            self.session.add_mask(mask);
-            self.has_run("sam");
-        }
-        if self.sam_job.is_none()
-            && let Some(portrait) = self.session.take_wanted_mask()
-        {
-            let models = self.models.clone();
-            self.sam_job = Some(std::thread::spawn(move || models.segment(&portrait)));
-        }
+    /// The built-in fuzzer's turn, or else the host's. Says when to look again.
+    async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
+        self.fuzzer.release().await;
+        let Some(explorer) = &mut self.explorer else {
+            return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
+        };
+        let gesture = explorer.step(frame);
+        self.journal.add(self.ms(Instant::now()), Event::Step { gesture: gesture.clone() });
+        self.device.perform(&gesture, frame.size).await?;
+        self.in_front_at = None;
+        Ok(Instant::now() + Duration::from_millis(self.config.explore.step_ms))
     }
 
     /// Carries on after a fault, and says when to look again.
     async fn endure(&mut self, fault: Fault) -> Instant {
+        self.log_crashes();
+        if self.explorer.is_some() && matches!(fault, Fault::Elsewhere(_)) {
+            self.device.return_to_game().await;
+        }
         match fault {
             // The session keeps its place: a black screen may be the next level loading.
             Fault::Unusable(_) if self.health.is_blind() => self.fuzzer.release().await,
@@ -267,26 +276,20 @@ impl<D: Device> Sidecar<D> {
         self.log_events();
     }
 
-    fn has_run(&mut self, model: &'static str) {
-        if !self.ran.contains(&model) {
-            self.ran.push(model);
-        }
-    }
-
     fn ms(&self, time: Instant) -> u64 {
         (time - self.started).as_millis() as u64
     }
 
     fn log_events(&mut self) {
         let now = self.ms(Instant::now());
-        self.session.events().iter().for_each(|event| self.journal.add(now, event));
+        self.session.events().iter().for_each(|event| self.journal.add(now, event.clone()));
         if let Some(frames) = self.session.take_case() {
-            self.journal.add_case(frames);
+            self.journal.add_case(now, frames);
         }
     }
 
     fn log_crashes(&mut self) {
         let now = self.ms(Instant::now());
-        self.device.take_crashes().iter().for_each(|crash| self.journal.add(now, crash));
+        self.device.take_crashes().into_iter().for_each(|crash| self.journal.add(now, crash));
     }
 }

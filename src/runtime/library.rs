@@ -64,7 +64,10 @@ pub fn installed(cache: &Cache) -> impl Iterator<Item = PathBuf> {
 
 fn in_python() -> Option<PathBuf> {
     let script = "import importlib.util as u; print(u.find_spec('onnxruntime').origin)";
-    let output = Command::new(PYTHON).args(["-I", "-c", script]).output().ok()?;
+    // pip puts this program beside the Python that it was installed for.
+    let beside = std::env::current_exe().ok().map(|program| program.with_file_name(PYTHON));
+    let python = beside.and_then(|python| which::which(python).ok()).unwrap_or(PYTHON.into());
+    let output = Command::new(python).args(["-I", "-c", script]).output().ok()?;
     let package = Path::new(str::from_utf8(&output.stdout).ok()?.trim()).parent()?;
     let files = package.join("capi").read_dir().ok()?;
     files.flatten().map(|file| file.path()).find(|path| is_library(path))

@@ -1,5 +1,6 @@
 //! The frames from before a pause. Some hints play once, and are over by the time we look.
 
+use super::shedding::thin;
 use crate::{
     indicator::Observation,
     monitor::{Cells, Signature, StateId},
@@ -32,14 +33,14 @@ impl Look {
 
 #[derive(Default)]
 pub struct History {
-    recent: VecDeque<(u64, Observation)>,
+    recent: Vec<(u64, Observation)>,
     firsts: VecDeque<(StateId, Vec<(u64, Observation)>)>,
 }
 
 impl History {
     pub fn add(&mut self, now: u64, state: StateId, observation: &Observation) {
-        self.recent.push_front((now, observation.clone()));
-        self.recent.truncate(RECENT_FRAMES);
+        self.recent.push((now, observation.clone()));
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_FRAMES));
         let known = self.firsts.iter().position(|(id, _)| *id == state);
         let mut entry =
             known.and_then(|index| self.firsts.remove(index)).unwrap_or((state, Vec::new()));
@@ -48,6 +49,18 @@ impl History {
         }
         self.firsts.push_front(entry);
         self.firsts.truncate(STATES);
+    }
+
+    pub fn len(&self) -> usize {
+        self.recent.len() + self.firsts.iter().map(|(_, frames)| frames.len()).sum::<usize>()
+    }
+
+    pub fn shed(&mut self, most: usize) {
+        if self.len() > most {
+            self.firsts.truncate(1);
+            self.firsts.iter_mut().for_each(|(_, frames)| frames.truncate(most / 3));
+            thin(&mut self.recent, most - most / 3, |(time, _)| *time);
+        }
     }
 
     /// The kept frames of one screen, oldest first.

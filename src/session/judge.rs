@@ -31,7 +31,9 @@ pub struct Trial {
     pub gesture: Gesture,
     /// The frames since the screen last looked as it did while stuck.
     pub changed: Vec<Observation>,
-    stuck: Vec<Observation>,
+    /// The host's own verdict.
+    pub told: Option<Verdict>,
+    stuck: Vec<Cells>,
     /// What a new cell is worth, as a share of the screen.
     worth: Vec<f32>,
     lasting: Vec<Cell>,
@@ -43,7 +45,7 @@ pub struct Trial {
 
 impl Trial {
     /// `stuck` holds at least one frame, and the latest is last.
-    pub fn new(gesture: Gesture, stuck: Vec<Observation>, first_unknown_state: StateId) -> Self {
+    pub fn new(gesture: Gesture, stuck: &[Observation], first_unknown_state: StateId) -> Self {
         let latest = stuck[stuck.len() - 1].seen();
         let cells = &latest.cells;
         let path: Vec<Point> =
@@ -64,7 +66,8 @@ impl Trial {
         Self {
             gesture,
             changed,
-            stuck,
+            told: None,
+            stuck: stuck.iter().map(|frame| frame.seen().cells.clone()).collect(),
             worth,
             lasting,
             first_unknown_state,
@@ -81,6 +84,9 @@ impl Trial {
         frame: &Observation,
         config: &config::Session,
     ) -> Verdict {
+        if let Some(verdict) = self.told.take() {
+            return verdict;
+        }
         let waited = now - *self.began.get_or_insert(now);
         let (is_new, is_same_change) = match config.progress {
             Progress::State => (state >= self.first_unknown_state, true),
@@ -108,7 +114,7 @@ impl Trial {
     /// Whether the frame has enough that is new, and whether that has been new all along.
     fn weigh(&mut self, cells: &Cells, enough: f32) -> (bool, bool) {
         let look_at = |cell: usize| {
-            let verdicts = self.stuck.iter().filter_map(|o| o.seen().cells.differs(cells, cell));
+            let verdicts = self.stuck.iter().filter_map(|stuck| stuck.differs(cells, cell));
             verdicts
                 .min()
                 .map_or(Cell::Hidden, |differs| if differs { Cell::New } else { Cell::Old })

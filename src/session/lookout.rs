@@ -63,6 +63,11 @@ impl Lookout {
         }
     }
 
+    pub fn drop_frames(&mut self) {
+        self.quiet.frames.clear();
+        self.whole.frames.clear();
+    }
+
     pub fn is_due(&self, now: u64) -> bool {
         is_clear(self.best()) || now - self.inferred_at >= INFER_EVERY_MS
     }

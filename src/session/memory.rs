@@ -63,21 +63,25 @@ impl Tarpit {
 }
 
 impl Memory {
-    /// The screen's record, if it is worth a pause now. Give it back with one of the methods below.
-    pub fn take(&mut self, now: u64, frame: &Observation, config: &Config) -> Option<Tarpit> {
-        let index = self.tarpits.iter().position(|tarpit| tarpit.is_shown(now, frame, config));
-        let known = index.map(|index| &self.tarpits[index]);
+    fn find(&self, now: u64, frame: &Observation, config: &Config) -> Option<usize> {
+        self.tarpits.iter().position(|tarpit| tarpit.is_shown(now, frame, config))
+    }
+
+    pub fn is_worth_a_pause(&self, now: u64, frame: &Observation, config: &Config) -> bool {
+        let known = self.find(now, frame, config).map(|index| &self.tarpits[index]);
         let has_new_pointer = clear_hand(frame).is_some_and(|pointer| {
             known
                 .is_none_or(|known| !known.familiar.iter().any(|place| place.contains(pointer.tip)))
         });
         let is_resting = self.is_resting(now, &config.session)
             || known.is_some_and(|known| now < known.next_look_at);
-        if is_resting && !has_new_pointer {
-            return None;
-        }
-        let known = index.and_then(|index| self.tarpits.remove(index));
-        Some(known.map_or_else(|| Tarpit::new(frame), |known| Tarpit { escaped_at: None, ..known }))
+        !is_resting || has_new_pointer
+    }
+
+    /// The screen's record. Give it back with one of the methods below.
+    pub fn take(&mut self, now: u64, frame: &Observation, config: &Config) -> Tarpit {
+        let known = self.find(now, frame, config).and_then(|index| self.tarpits.remove(index));
+        known.map_or_else(|| Tarpit::new(frame), |known| Tarpit { escaped_at: None, ..known })
     }
 
     /// Whether only a new hand is worth a pause, on any screen.
@@ -90,6 +94,11 @@ impl Memory {
     pub fn spare_ms(&self, now: u64, config: &config::Session) -> u64 {
         let recent = self.fruitless.iter().filter(|(end, _)| now.saturating_sub(*end) < LEDGER_MS);
         config.max_fruitless_ms.saturating_sub(recent.map(|(_, length)| length).sum())
+    }
+
+    pub fn note_fruitless(&mut self, now: u64, paused_ms: u64) {
+        self.fruitless.retain(|(end, _)| now - end < LEDGER_MS);
+        self.fruitless.push_back((now, paused_ms));
     }
 
     pub fn keep(&mut self, tarpit: Tarpit) {
@@ -113,8 +122,7 @@ impl Memory {
         seen: &[Observation],
         config: &Config,
     ) {
-        self.fruitless.retain(|(end, _)| now - end < LEDGER_MS);
-        self.fruitless.push_back((now, paused_ms));
+        self.note_fruitless(now, paused_ms);
         let rest = (paused_ms as f32 * config.session.backoff) as u64;
         self.next_look_at = now.saturating_add(rest);
         tarpit.next_look_at =

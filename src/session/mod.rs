@@ -1,10 +1,12 @@
 //! The one state machine: watch, observe, try, hand back. It has no I/O, clock or threads.
 
+mod glance;
 mod history;
 mod judge;
 mod lookout;
 mod memory;
 mod pace;
+mod shedding;
 mod takeover;
 
 use crate::{
@@ -19,6 +21,7 @@ use crate::{
     record::{Event, Reason},
     trajectory::resembles,
 };
+use glance::{Glance, Seen};
 use history::History;
 use judge::{Trial, Verdict};
 use memory::{Memory, Tarpit};
@@ -45,6 +48,15 @@ pub enum Action {
     Gesture(Gesture),
 }
 
+/// What a host knows about the gesture that it was given last.
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Feedback {
+    Passed,
+    Failed,
+    Skipped,
+}
+
 enum Phase {
     Watching,
     Observing(Box<Takeover>),
@@ -58,6 +70,7 @@ pub struct Session {
     history: History,
     memory: Memory,
     pace: Pace,
+    glance: Glance,
     phase: Phase,
     now: u64,
     masks: Vec<Mask>,
@@ -68,6 +81,9 @@ pub struct Session {
     last_tried: Option<Inference>,
     /// The frames of the latest tarpit, from before any try.
     case: Option<Vec<Observation>>,
+    /// The control of an experiment: tarpits are noted, and left to the fuzzer.
+    never_escapes: bool,
+    noted_at_states: StateId,
 }
 
 impl Session {
@@ -79,6 +95,7 @@ impl Session {
             history: History::default(),
             memory: Memory::default(),
             pace: Pace::default(),
+            glance: Glance::default(),
             phase: Phase::Watching,
             now: 0,
             masks: Vec::new(),
@@ -87,7 +104,13 @@ impl Session {
             events: Vec::new(),
             last_tried: None,
             case: None,
+            never_escapes: false,
+            noted_at_states: 0,
         }
+    }
+
+    pub(crate) fn without_escapes(config: &Config) -> Self {
+        Self { never_escapes: true, ..Self::new(config) }
     }
 
     /// Takes the next frame, observed with this session's config. A frame with no time is taken to
@@ -102,6 +125,7 @@ impl Session {
             self.events.push(Event::State { state: visit.state });
         }
         match std::mem::replace(&mut self.phase, Phase::Watching) {
+            Phase::Watching if self.never_escapes => self.note_tarpit(visit.state),
             Phase::Watching => self.watch(visit.state, frame),
             Phase::Observing(takeover) => self.observe(takeover, visit.state, frame),
             Phase::Judging(takeover, trial) => self.judge(takeover, trial, visit.state, frame),
@@ -112,7 +136,7 @@ impl Session {
     pub fn interrupt(&mut self) {
         self.events.clear();
         let takeover = match std::mem::replace(&mut self.phase, Phase::Watching) {
-            Phase::Watching => return,
+            Phase::Watching => return self.glance.leave_to_fuzzer(self.config.monitor.attempts),
             Phase::Observing(takeover) => takeover,
             Phase::Judging(mut takeover, trial) => {
                 // It counts as a try, or a stroke that always fails would be sent for ever.
@@ -121,6 +145,17 @@ impl Session {
             }
         };
         self.hand_back(*takeover, Reason::Interrupted);
+    }
+
+    /// The host's word replaces our own judging. It means nothing unless a gesture is on trial.
+    pub(crate) fn hear(&mut self, feedback: Feedback) {
+        self.events.clear();
+        match (&mut self.phase, feedback) {
+            (Phase::Judging(_, trial), Feedback::Passed) => trial.told = Some(Verdict::Escaped),
+            (Phase::Judging(_, trial), Feedback::Failed) => trial.told = Some(Verdict::Failed),
+            (Phase::Judging(..), Feedback::Skipped) => self.interrupt(),
+            _ => {}
+        }
     }
 
     /// Runs SAM if a new pointer has appeared, which sharpens later gestures. Optional, and slow.
@@ -135,6 +170,10 @@ impl Session {
         let is_left_to_fuzzer =
             self.monitor.is_stuck() || self.memory.is_resting(self.now, &self.config.session);
         self.pace.interval_ms(is_left_to_fuzzer, &self.config.session)
+    }
+
+    pub(crate) fn is_watching(&self) -> bool {
+        matches!(self.phase, Phase::Watching) && !self.glance.is_under_way()
     }
 
     pub(crate) fn states_found(&self) -> StateId {
@@ -178,11 +217,45 @@ impl Session {
         self.masks.truncate(MAX_MASKS);
     }
 
+    /// Once, until there has been a new state.
+    fn note_tarpit(&mut self, state: StateId) -> Action {
+        if self.monitor.is_stuck() && self.noted_at_states < self.states_found() {
+            self.noted_at_states = self.states_found();
+            let left = Event::GaveUp { reason: Reason::NoEscape, attempts: 0 };
+            self.events.extend([Event::Tarpit { state }, left]);
+        }
+        Action::Continue
+    }
+
     fn watch(&mut self, state: StateId, frame: &Observation) -> Action {
-        self.history.add(self.now, state, frame);
-        let worth_a_look =
-            self.monitor.is_stuck().then(|| self.memory.take(self.now, frame, &self.config));
-        let Some(tarpit) = worth_a_look.flatten() else { return Action::Continue };
+        let (now, config) = (self.now, &self.config);
+        let is_worth_a_pause = || self.memory.is_worth_a_pause(now, frame, config);
+        let is_due = self.monitor.is_stuck() && !self.glance.is_under_way() && is_worth_a_pause();
+        let may_glance = || {
+            let has_time = self.memory.spare_ms(now, &config.session) > 0;
+            config.session.glance && !is_due && has_time && is_worth_a_pause()
+        };
+        let seen = self.glance.look(now, frame, may_glance);
+        if let Some(Seen::Hint(since)) = seen {
+            let tarpit = self.memory.take(now, frame, config);
+            let earlier = self.history.frames_of(state, &tarpit.look);
+            self.events.push(Event::Tarpit { state });
+            return self.observe(
+                Box::new(Takeover::new(tarpit, since, since, earlier)),
+                state,
+                frame,
+            );
+        }
+        self.history.add(now, state, frame);
+        match seen {
+            Some(Seen::Nothing(took_ms)) => self.memory.note_fruitless(now, took_ms),
+            Some(_) => return self.wait(Phase::Watching),
+            None => {}
+        }
+        if !is_due {
+            return Action::Continue;
+        }
+        let tarpit = self.memory.take(now, frame, config);
         self.events.push(Event::Tarpit { state });
         let earlier = self.history.frames_of(state, &tarpit.look);
         let mut takeover = Takeover::new(tarpit, self.now, self.now, earlier);
@@ -243,9 +316,10 @@ impl Session {
             self.case = Some(inference.frames.clone());
         }
         let attempt = takeover.tarpit.failed.len() + 1;
-        self.events.push(Event::Gesture { attempt, gesture: gesture.clone() });
+        let [track, sightings] = inference.track_and_sightings();
+        self.events.push(Event::Gesture { attempt, gesture: gesture.clone(), track, sightings });
         let trial =
-            Trial::new(gesture.clone(), takeover.stuck_frames(), self.monitor.states_found());
+            Trial::new(gesture.clone(), &takeover.stuck_frames(), self.monitor.states_found());
         self.phase = Phase::Judging(takeover, Box::new(trial));
         self.last_tried = Some(inference);
         Action::Gesture(gesture)
@@ -290,6 +364,7 @@ impl Session {
 
     fn hand_back(&mut self, takeover: Takeover, reason: Reason) -> Action {
         self.monitor.restart_count();
+        self.glance.leave_to_fuzzer(self.config.monitor.attempts);
         if takeover.is_follow_up {
             return Action::Continue;
         }

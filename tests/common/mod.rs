@@ -51,6 +51,13 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// The lines of that kind in a run's log so far.
+pub fn events(run: &Path, kind: &str) -> Vec<Value> {
+    let log = std::fs::read_to_string(run.join("events.jsonl")).unwrap_or_default();
+    let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    lines.filter(|line| line["event"] == kind).collect()
+}
+
 /// A process that ends with the test.
 pub struct Running(pub Option<Child>);
 
@@ -61,6 +68,11 @@ impl Running {
 
     pub fn id(&self) -> u32 {
         self.0.as_ref().unwrap().id()
+    }
+
+    pub fn first_line(&mut self) -> Value {
+        let stdout = self.0.as_mut().unwrap().stdout.take().unwrap();
+        serde_json::from_str(&BufReader::new(stdout).lines().next().unwrap().unwrap()).unwrap()
     }
 
     pub fn end_with(self, signal: &str) -> Output {
@@ -97,14 +109,15 @@ pub struct Phone {
 impl Phone {
     pub fn start(arguments: &[&str]) -> Self {
         let mut server = Running::start(slidescout(&["arcade", "--json"]).args(arguments));
-        let stdout = server.0.as_mut().unwrap().stdout.take().unwrap();
-        let line: Value =
-            serde_json::from_str(&BufReader::new(stdout).lines().next().unwrap().unwrap()).unwrap();
-        Self { port: line["port"].as_u64().unwrap() as u16, _server: server }
+        Self { port: server.first_line()["port"].as_u64().unwrap() as u16, _server: server }
     }
 
     pub fn watch(&self, arguments: &[&str]) -> Command {
-        let mut command = slidescout(&["watch", "--json"]);
+        self.command("watch", arguments)
+    }
+
+    pub fn command(&self, name: &str, arguments: &[&str]) -> Command {
+        let mut command = slidescout(&[name, "--json"]);
         command.args(arguments).env("ANDROID_ADB_SERVER_PORT", self.port.to_string());
         command
     }

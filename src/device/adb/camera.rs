@@ -56,6 +56,11 @@ impl Camera {
         let taken_at = Instant::now();
         self.link.fill(&mut self.received, screencap::command(encoding), Duration::ZERO).await?;
         let frame = screencap::decode(encoding, &self.received, &mut self.unpacked)?;
+        let encoding = match encoding {
+            Encoding::Auto | Encoding::Raw => "raw",
+            Encoding::Gzip => "gzip",
+            Encoding::Png => "png",
+        };
         Ok(Screenshot { frame, taken_at, encoding })
     }
 }

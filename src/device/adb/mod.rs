@@ -27,6 +27,8 @@ pub struct Phone {
     games: HashSet<String>,
     crashes: mpsc::Receiver<logcat::Crash>,
     has_said_bends_are_lost: bool,
+    /// Since the game was last in front.
+    has_gone_back: bool,
 }
 
 impl Phone {
@@ -55,13 +57,21 @@ impl Phone {
             camera: camera::Camera::new(link.clone(), encoding),
             link,
             has_said_bends_are_lost: false,
+            has_gone_back: false,
         })
     }
-}
 
-/// A screenshot at the screen's own size.
-pub async fn screenshot(link: &Link) -> Result<image::RgbImage, Fault> {
-    screencap::decode_whole(&link.bytes(screencap::command(Encoding::Raw), Duration::ZERO).await?)
+    pub async fn screenshot(&self) -> Result<image::RgbImage, Fault> {
+        let raw = self.link.bytes(screencap::command(Encoding::Raw), Duration::ZERO).await?;
+        screencap::decode_whole(&raw)
+    }
+
+    /// Takes the app in front for the game, unless one was named. Says whether there is a game.
+    pub async fn keep_to_one_game(&mut self) -> bool {
+        self.intruder(false).await;
+        self.is_named = self.game.is_some();
+        self.is_named
+    }
 }
 
 /// The packages of the focused windows, one for each display. A system window names none.
@@ -120,7 +130,19 @@ impl Device for Phone {
             self.game = in_front.first().cloned();
         }
         let has_left = self.game.as_ref().is_some_and(|game| !in_front.contains(game));
+        self.has_gone_back &= has_left;
         in_front.into_iter().next().filter(|_| has_left)
+    }
+
+    /// Back closes an advert or a shop. A game that has crashed must be started.
+    async fn return_to_game(&mut self) {
+        let game = self.game.as_deref().and_then(|game| shlex::try_quote(game).ok());
+        let command = match game.filter(|_| self.has_gone_back) {
+            Some(game) => format!("monkey -p {game} -c android.intent.category.LAUNCHER 1"),
+            None => "input keyevent 4".into(),
+        };
+        self.has_gone_back = !self.has_gone_back;
+        let _ = self.link.script(&command, Duration::ZERO).await;
     }
 
     fn take_crashes(&mut self) -> Vec<Event> {
@@ -128,7 +150,7 @@ impl Device for Phone {
             .filter(|crash| {
                 crash.process.split(':').next().is_some_and(|app| self.games.contains(app))
             })
-            .map(|crash| Event::Crash { kind: crash.kind, process: crash.process })
+            .map(|crash| Event::Crash { kind: crash.kind.into(), process: crash.process })
             .collect()
     }
 }

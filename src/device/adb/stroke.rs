@@ -1,7 +1,7 @@
 //! A gesture as `input` commands, for what each Android version can do.
 
 use crate::{
-    frame::{Point, Size, along_path, path_length},
+    frame::{Point, Size, along_path},
     gesture::Gesture,
 };
 use std::fmt;
@@ -13,8 +13,6 @@ const DRAG_AND_DROP: u32 = 26;
 /// What one call takes, before and from Android 12.
 const SLOW_CALL_MS: u32 = 350;
 const QUICK_CALL_MS: u32 = 20;
-const MOVE_EVERY_MS: u32 = 30;
-const MOST_MOVES: u32 = 40;
 const MOST_SLOW_MOVES: usize = 6;
 const LONG_PRESS_MS: u32 = 500;
 /// A little over the 24 dp of the system's gestures, as a share of the shorter side.
@@ -84,8 +82,7 @@ pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke 
         // `input tap` is up again within one frame, which a game that polls never sees.
         vec![format!("input swipe {start} {start} {hold_ms}")]
     } else if api >= QUICK_INPUT && (is_bent || !is_flick) {
-        let count = (duration_ms / MOVE_EVERY_MS).clamp(4, MOST_MOVES);
-        let moves = dense(&path, count).into_iter().map(at).collect::<Vec<_>>();
+        let moves = Gesture::moves(&path, duration_ms).into_iter().map(at).collect::<Vec<_>>();
         motion_events(start, &moves, gesture, QUICK_CALL_MS)
     } else if api >= MOTION_EVENTS && is_bent {
         let count = (path.len() - 1).min(MOST_SLOW_MOVES);
@@ -108,17 +105,6 @@ pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke 
         takes_ms: hold_ms + duration_ms + rest_ms + 3 * calls * call_ms,
         loses_bends: is_bent && api < MOTION_EVENTS,
     }
-}
-
-/// About `count` even steps that include every waypoint, since Android interpolates nothing.
-fn dense(path: &[Point], count: u32) -> Vec<Point> {
-    let step = path_length(path).max(1.0) / count as f32;
-    let leg = |pair: &[Point]| {
-        let (a, b) = (pair[0], pair[1]);
-        let steps = ((b - a).norm() / step).round().max(1.0);
-        (1..=steps as u32).map(move |n| a.lerp(&b, n as f32 / steps))
-    };
-    path.windows(2).flat_map(leg).collect()
 }
 
 fn motion_events(

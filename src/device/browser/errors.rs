@@ -1,0 +1,77 @@
+//! A game's uncaught errors and rejected promises, each cause once.
+
+use super::devtools::text;
+use crate::record::Event;
+use serde_json::Value;
+use std::collections::HashSet;
+
+const MAX_CAUSES: usize = 500;
+const MAX_LETTERS: usize = 500;
+
+#[derive(Default)]
+pub struct Causes(HashSet<String>);
+
+impl Causes {
+    pub fn is_new(&mut self, cause: String) -> bool {
+        self.0.len() < MAX_CAUSES && self.0.insert(cause)
+    }
+
+    /// From DevTools' `ExceptionDetails`. Sources under `origin` are named by their path alone.
+    pub fn error(&mut self, details: &Value, origin: &str) -> Option<Event> {
+        let (thrown, heading) = (&details["exception"], text(&details["text"]));
+        let kind = if heading.contains("(in promise)") { "rejection" } else { "error" };
+        let message = match (thrown["description"].as_str(), thrown.get("value")) {
+            (Some("Object"), _) => fields(thrown),
+            (Some(with_stack), _) => with_stack.split("\n    at ").next().unwrap_or("").into(),
+            (None, Some(value)) => value.as_str().map_or_else(|| value.to_string(), String::from),
+            (None, None) => heading.into(),
+        };
+        let place = details["stackTrace"]["callFrames"].get(0).unwrap_or(details);
+        let number = |key: &str| place[key].as_u64().unwrap_or(0) + 1;
+        let file = text(&place["url"]).split('?').next().unwrap_or("");
+        let file = shortened(file.strip_prefix(origin).unwrap_or(file));
+        let source = format!("{file}:{}:{}", number("lineNumber"), number("columnNumber"));
+        let message = shortened(&message);
+        // Counters, times and ids change from one throw to the next.
+        let words = message.split(|letter: char| !letter.is_alphanumeric());
+        let gist: Vec<_> =
+            words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect();
+        self.is_new(format!("{kind} {source} {gist:?}")).then(|| Event::JsError {
+            kind: kind.into(),
+            message,
+            source,
+        })
+    }
+}
+
+fn fields(object: &Value) -> String {
+    let fields = object["preview"]["properties"].as_array().into_iter().flatten();
+    let fields: Vec<_> = fields
+        .map(|field| format!("{}: {}", text(&field["name"]), text(&field["value"])))
+        .collect();
+    format!("{{{}}}", fields.join(", "))
+}
+
+fn shortened(text: &str) -> String {
+    text.chars().take(MAX_LETTERS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_cause_is_a_place_and_a_message_without_its_numbers() {
+        let mut causes = Causes::default();
+        let mut throw = |message: &str, line: u32| {
+            let exception = json!({"description": format!("{message}\n    at f (a.js:1:1)")});
+            let details = json!({"text": "Uncaught", "exception": exception,
+                "url": "http://game/a.js?v=3", "lineNumber": line, "columnNumber": 4});
+            causes.error(&details, "http://game/").map(|event| event.to_string())
+        };
+        assert_eq!(throw("no tile 7", 0).unwrap(), r#"error "no tile 7" at "a.js:1:5""#);
+        assert!(throw("no tile -0.25", 0).is_none());
+        assert!(throw("no tile 7", 1).is_some() && throw("no sound 7", 0).is_some());
+    }
+}

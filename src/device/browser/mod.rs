@@ -1,0 +1,249 @@
+//! A web game in Chromium, as on a touch phone.
+
+mod chromium;
+mod devtools;
+mod errors;
+mod site;
+mod warden;
+
+pub use site::Site;
+
+use super::{Device, Fault, Screenshot};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    frame::{Frame, Point, Size, decode},
+    gesture::Gesture,
+    record::Event,
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromium::Chromium;
+use devtools::{BROWSER, text};
+use image::RgbImage;
+use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use warden::{Tab, Warden};
+
+/// Addresses such as about:blank make no request that could be refused, and a long press would
+/// open a menu and so cancel the touch.
+const STAY_SCRIPT: &str = "
+    if (self === top) self.navigation?.addEventListener('navigate', event => {
+        if (!event.destination.url.startsWith('http')) event.preventDefault();
+    });
+    addEventListener('contextmenu', event => event.preventDefault(), true);";
+/// So many deadlines in a row, and the game has hung.
+const SILENCES_OF_A_HANG: u32 = 3;
+
+pub struct Browser {
+    chromium: Chromium,
+    warden: Warden,
+    config: Config,
+    /// In CSS pixels.
+    screen: Size,
+    silences: u32,
+}
+
+impl Browser {
+    pub async fn open(site: Site, screen: Size, config: &Config) -> Result<Self> {
+        let warden = Warden::new(site);
+        let chromium = Self::start(&warden, config).await?;
+        let mut browser = Self { chromium, warden, config: config.clone(), screen, silences: 0 };
+        browser.open_tab().await?;
+        Ok(browser)
+    }
+
+    async fn start(warden: &Warden, config: &Config) -> Result<Chromium> {
+        let (chromium, notices) = Chromium::start(&config.browser, &warden.site)?;
+        warden.guard(&chromium.devtools, notices);
+        let version = chromium.devtools.ask(BROWSER, "Browser.getVersion", json!({}));
+        let limit = Duration::from_millis(config.device.timeout_ms) * SILENCES_OF_A_HANG;
+        match timeout(limit, version).await {
+            Ok(Ok(_)) => Ok(chromium),
+            _ => Err(chromium.failure()),
+        }
+    }
+
+    fn deadline(&self) -> Duration {
+        Duration::from_millis(self.config.device.timeout_ms)
+    }
+
+    async fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Value, Fault> {
+        let mut answer = self.chromium.devtools.ask(session, method, params);
+        let asked_at = Instant::now();
+        // A crashed tab answers nothing, so it is looked at while waiting.
+        while asked_at.elapsed() < self.deadline() {
+            match timeout(Duration::from_millis(200), &mut answer).await {
+                Ok(Ok(answer)) if answer.error.is_null() => {
+                    self.silences = 0;
+                    return Ok(answer.result);
+                }
+                Ok(Ok(answer)) => {
+                    let why = text(&answer.error["message"]);
+                    return Err(Fault::Unusable(format!("Chromium refused {method}: {why}")));
+                }
+                Ok(Err(_)) => return Err(Fault::Link("Chromium has ended".into())),
+                Err(_) if self.warden.findings().is_broken => {
+                    return Err(Fault::Link(
+                        "the game's page was lost, and is opened again".into(),
+                    ));
+                }
+                Err(_) => {}
+            }
+        }
+        self.silences += 1;
+        if self.silences >= SILENCES_OF_A_HANG {
+            self.warden.findings().crash("hang");
+        }
+        Err(Fault::Link(
+            "the game does not answer. If it is only slow, raise `device.timeout_ms`.".into(),
+        ))
+    }
+
+    async fn in_tab(&mut self, method: &str, params: Value) -> Result<Value, Fault> {
+        let session = self.warden.findings().tab.session.clone();
+        self.call(&session, method, params).await
+    }
+
+    /// In place of the one before, if any.
+    async fn open_tab(&mut self) -> Result<(), Fault> {
+        let old = std::mem::take(&mut self.warden.findings().tab);
+        self.chromium.devtools.tell(BROWSER, "Target.closeTarget", json!({"targetId": old.target}));
+        (self.warden.findings().is_broken, self.silences) = (false, 0);
+        let opened = self.load_game().await;
+        self.warden.findings().is_broken |= opened.is_err();
+        opened
+    }
+
+    async fn load_game(&mut self) -> Result<(), Fault> {
+        let made = self.call(BROWSER, "Target.createTarget", json!({"url": "about:blank"})).await?;
+        let target = text(&made["targetId"]).to_string();
+        let attach = json!({"targetId": target, "flatten": true});
+        let attached = self.call(BROWSER, "Target.attachToTarget", attach).await?;
+        let session = text(&attached["sessionId"]).to_string();
+        warden::listen_to(&self.chromium.devtools, &session);
+        for (method, params) in self.as_a_phone() {
+            self.call(&session, method, params).await?;
+        }
+        self.warden.findings().begin(Tab { target, session });
+
+        let page = self.warden.site.page.clone();
+        let went = self.in_tab("Page.navigate", json!({"url": page.as_str()})).await?;
+        if let Some(error) = went["errorText"].as_str() {
+            let status = self.warden.findings().bad_status.map(|status| format!("HTTP {status}"));
+            let cause = status.unwrap_or(error.into());
+            return Err(Fault::Link(format!("cannot open {page}: {cause}. Check --url.")));
+        }
+        let (began, ready) = (Instant::now(), json!({"expression": "document.readyState"}));
+        while began.elapsed() < self.deadline()
+            && let Ok(state) = self.in_tab("Runtime.evaluate", ready.clone()).await
+            && state["result"]["value"] != "complete"
+        {
+            sleep(Duration::from_millis(100)).await;
+        }
+        let _ = self.in_tab("Page.resetNavigationHistory", json!({})).await;
+        Ok(())
+    }
+
+    fn as_a_phone(&self) -> [(&'static str, Value); 9] {
+        let Size { width, height } = self.screen;
+        let (way, angle) =
+            if width > height { ("landscapePrimary", 90) } else { ("portraitPrimary", 0) };
+        let metrics = json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "deviceScaleFactor": self.config.browser.pixel_ratio, "mobile": true,
+            "screenOrientation": {"type": way, "angle": angle},
+        });
+        [
+            ("Inspector.enable", json!({})),
+            ("Page.enable", json!({})),
+            ("Emulation.setDeviceMetricsOverride", metrics),
+            ("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5})),
+            (
+                "Emulation.setUserAgentOverride",
+                json!({"userAgent": self.config.browser.user_agent}),
+            ),
+            ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
+            ("Page.setInterceptFileChooserDialog", json!({"enabled": true})),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": STAY_SCRIPT})),
+            ("Page.bringToFront", json!({})),
+        ]
+    }
+
+    /// A game that was lost is started again first.
+    pub async fn screenshot(&mut self) -> Result<RgbImage, Fault> {
+        if self.chromium.devtools.is_closed() {
+            self.warden.findings().crash("browser");
+            let started = Self::start(&self.warden, &self.config).await;
+            self.chromium = started.map_err(|error| Fault::Link(error.to_string()))?;
+        }
+        if self.warden.findings().is_broken {
+            self.open_tab().await?;
+        }
+        let how = json!({"format": "jpeg", "quality": 92, "optimizeForSpeed": true});
+        let shot = self.in_tab("Page.captureScreenshot", how).await?;
+        decode(&BASE64_STANDARD.decode(text(&shot["data"])).unwrap_or_default())
+            .map_err(Fault::Unusable)
+    }
+
+    async fn touch(&mut self, kind: &str, at: Option<Point>) -> Result<(), Fault> {
+        let points: Vec<_> = at.iter().map(|at| json!({"x": at.x, "y": at.y})).collect();
+        let event = json!({"type": kind, "touchPoints": points});
+        self.in_tab("Input.dispatchTouchEvent", event).await.map(drop)
+    }
+
+    /// Each touch waits until the page has taken it, so a slow game misses none.
+    async fn drag(&mut self, path: &[Point], gesture: &Gesture) -> Result<(), Fault> {
+        let ms = |ms: u32| Duration::from_millis(ms.into());
+        self.touch("touchStart", path.first().copied()).await?;
+        sleep(ms(gesture.hold_ms)).await;
+        let (moves, began) = (Gesture::moves(path, gesture.duration_ms), Instant::now());
+        for (&to, done) in moves.iter().zip(0..) {
+            sleep_until(began + ms(gesture.duration_ms) * done / moves.len() as u32).await;
+            self.touch("touchMove", Some(to)).await?;
+        }
+        sleep(ms(gesture.rest_ms)).await;
+        self.touch("touchEnd", None).await
+    }
+}
+
+impl Device for Browser {
+    async fn capture(&mut self, _: bool) -> Result<Screenshot, Fault> {
+        let taken_at = Instant::now();
+        let picture = self.screenshot().await?;
+        let frame = Frame::from_rgb(picture.width(), picture.height(), &picture);
+        let frame = frame.map_err(|error: Error| Fault::Unusable(error.to_string()))?;
+        Ok(Screenshot { frame, taken_at, encoding: "jpeg" })
+    }
+
+    async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {
+        // Touches are in CSS pixels, and a page with no viewport tag is shown zoomed out.
+        let metrics = self.in_tab("Page.getLayoutMetrics", json!({})).await?;
+        let zoom = metrics["cssVisualViewport"]["scale"].as_f64().unwrap_or(1.0) as f32;
+        let scale = self.screen.extent().component_div(&frame.extent()) / zoom;
+        let path: Vec<_> = gesture.path().iter().map(|point| point.component_mul(&scale)).collect();
+        let dragged = self.drag(&path, gesture).await;
+        if dragged.is_err() {
+            let (session, cancel) = (
+                self.warden.findings().tab.session.clone(),
+                json!({"type": "touchCancel", "touchPoints": []}),
+            );
+            self.chromium.devtools.tell(&session, "Input.dispatchTouchEvent", cancel);
+        }
+        dragged
+    }
+
+    fn stroke_ms(&self, gesture: &Gesture) -> u64 {
+        2 * u64::from(gesture.hold_ms + gesture.duration_ms + gesture.rest_ms)
+    }
+
+    async fn intruder(&mut self, _: bool) -> Option<String> {
+        None
+    }
+
+    async fn return_to_game(&mut self) {}
+
+    fn take_crashes(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.warden.findings().events)
+    }
+}

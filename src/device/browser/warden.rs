@@ -1,0 +1,163 @@
+//! Answers Chromium's notices, so that the game stays in its one page and its errors are heard.
+
+use super::{
+    devtools::{BROWSER, Devtools, Message, text},
+    errors::Causes,
+    site::Site,
+};
+use crate::{record::Event, text::note};
+use serde_json::{Value, json};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tokio::sync::mpsc;
+use url::Url;
+
+#[derive(Clone, Default)]
+pub struct Tab {
+    /// Also the id of its main frame.
+    pub target: String,
+    pub session: String,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub tab: Tab,
+    /// The tab no longer shows the game, and must be replaced.
+    pub is_broken: bool,
+    /// The folder of the game's first page, after redirects. Its other pages lie under it.
+    home: Option<Url>,
+    /// The HTTP status of the last page that failed.
+    pub bad_status: Option<u64>,
+    pub events: Vec<Event>,
+    errors: Causes,
+    refusals: Causes,
+}
+
+impl Findings {
+    pub fn begin(&mut self, tab: Tab) {
+        (self.tab, self.home, self.bad_status) = (tab, None, None);
+    }
+
+    pub fn crash(&mut self, kind: &str) {
+        self.is_broken = true;
+        if self.errors.is_new(kind.into()) {
+            self.events.push(Event::Crash { kind: kind.into(), process: "Chromium".into() });
+        }
+    }
+
+    fn is_home(&self, url: &str) -> bool {
+        self.home.as_ref().is_none_or(|home| url.starts_with(home.as_str()))
+    }
+
+    fn refuse(&mut self, why: String) {
+        if self.refusals.is_new(why.clone()) {
+            note(why);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Warden {
+    pub site: Arc<Site>,
+    findings: Arc<Mutex<Findings>>,
+}
+
+/// Workers and frames of other origins have their own errors.
+pub fn listen_to(devtools: &Devtools, session: &str) {
+    let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true});
+    devtools.tell(session, "Runtime.enable", json!({}));
+    devtools.tell(session, "Target.setAutoAttach", children);
+}
+
+impl Warden {
+    pub fn new(site: Site) -> Self {
+        Self { site: Arc::new(site), findings: Arc::default() }
+    }
+
+    pub fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn guard(&self, devtools: &Devtools, mut notices: mpsc::UnboundedReceiver<Message>) {
+        let pages = json!({"resourceType": "Document", "requestStage": "Response"});
+        devtools.tell(
+            BROWSER,
+            "Fetch.enable",
+            json!({"patterns": [{"urlPattern": "http*"}, pages]}),
+        );
+        devtools.tell(BROWSER, "Target.setDiscoverTargets", json!({"discover": true}));
+        devtools.tell(BROWSER, "Browser.setDownloadBehavior", json!({"behavior": "deny"}));
+        let (warden, devtools) = (self.clone(), devtools.clone());
+        tokio::spawn(async move {
+            while let Some(notice) = notices.recv().await {
+                warden.answer(&devtools, &notice);
+            }
+        });
+    }
+
+    fn answer(&self, devtools: &Devtools, Message { session_id, method, params, .. }: &Message) {
+        let mut findings = self.findings();
+        let is_our_tab = *session_id == findings.tab.session;
+        match method.as_str() {
+            "Fetch.requestPaused" => {
+                let id = &params["requestId"];
+                // An aborted navigation leaves the page as it is, where any other shows an error.
+                let (method, call) = match self.lets_through(params, &mut findings) {
+                    true => ("Fetch.continueRequest", json!({"requestId": id})),
+                    false => {
+                        ("Fetch.failRequest", json!({"requestId": id, "errorReason": "Aborted"}))
+                    }
+                };
+                devtools.tell(session_id, method, call);
+            }
+            "Page.frameNavigated" if is_our_tab && params["frame"]["parentId"].is_null() => {
+                let url = text(&params["frame"]["url"]);
+                findings.is_broken |= !findings.is_home(url);
+                if findings.home.is_none() && url.starts_with("http") {
+                    findings.home = Url::parse(url).and_then(|url| url.join(".")).ok();
+                }
+            }
+            "Runtime.exceptionThrown" => {
+                let origin = self.site.page.origin().ascii_serialization() + "/";
+                let error = findings.errors.error(&params["exceptionDetails"], &origin);
+                findings.events.extend(error);
+            }
+            "Inspector.targetCrashed" if is_our_tab => findings.crash("renderer"),
+            "Target.targetDestroyed" if params["targetId"] == *findings.tab.target => {
+                findings.is_broken = true;
+            }
+            "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
+                let child = text(&params["sessionId"]);
+                listen_to(devtools, child);
+                devtools.tell(child, "Runtime.runIfWaitingForDebugger", json!({}));
+            }
+            "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {
+                let window = json!({"targetId": params["targetInfo"]["targetId"]});
+                devtools.tell(BROWSER, "Target.closeTarget", window);
+            }
+            "Page.javascriptDialogOpening" => {
+                devtools.tell(session_id, "Page.handleJavaScriptDialog", json!({"accept": true}));
+            }
+            _ => {}
+        }
+    }
+
+    fn lets_through(&self, paused: &Value, findings: &mut Findings) -> bool {
+        let Ok(url) = Url::parse(text(&paused["request"]["url"])) else { return false };
+        let host = url.host_str().unwrap_or_default();
+        let is_navigation =
+            paused["resourceType"] == "Document" && paused["frameId"] == *findings.tab.target;
+        let bad_status = paused["responseStatusCode"].as_u64().filter(|&status| status >= 400);
+        if is_navigation && (bad_status.is_some() || !findings.is_home(url.as_str())) {
+            findings.bad_status = bad_status;
+            if findings.home.is_some() {
+                findings
+                    .refuse(format!("the game tried to leave for a page of {host}, and was kept"));
+            }
+            return false;
+        }
+        if !self.site.may_reach(&url) {
+            findings.refuse(format!("the game may not reach {host}; --allow-host would let it"));
+        }
+        self.site.may_reach(&url)
+    }
+}

@@ -1,0 +1,105 @@
+//! A run read back from its folder, whether it ended or was killed.
+
+use super::{
+    About, Counts, Event,
+    case::{self, Case},
+    journal::{EVENTS_FILE, Line, VERSION},
+};
+use crate::{
+    error::{Error, Result},
+    frame::decode,
+    text,
+};
+use image::RgbImage;
+use serde::Deserialize;
+use std::{
+    fmt, fs,
+    path::{Path, PathBuf},
+};
+
+#[derive(Deserialize)]
+pub struct Touch {
+    pub kind: String,
+    pub points: Vec<[f64; 2]>,
+    pub hold_ms: u32,
+    pub duration_ms: u32,
+    pub rest_ms: u32,
+    pub score: f32,
+    pub source: String,
+}
+
+impl fmt::Display for Touch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let points: Vec<_> = self.points.iter().map(|[x, y]| format!("({x}, {y})")).collect();
+        write!(f, "{} {}", self.kind, points.join(" → "))
+    }
+}
+
+pub struct PastRun {
+    folder: PathBuf,
+    pub about: About,
+    pub counts: Counts,
+    pub lines: Vec<Line<Touch>>,
+    /// The start and end of each time that it was stuck.
+    pub stuck: Vec<[u64; 2]>,
+    pub unread_lines: usize,
+}
+
+impl PastRun {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let file = folder.join(EVENTS_FILE);
+        let no_run = |why: &str| {
+            let name = folder.display();
+            Error::Input(format!("{name} {why}. Give the --out folder of a run."))
+        };
+        if !file.is_file() {
+            return Err(no_run(&format!("holds no {EVENTS_FILE}")));
+        }
+        let text = text::read(&file)?;
+        let rows = text.lines().filter(|row| !row.trim().is_empty());
+        let lines: Vec<Line<Touch>> =
+            rows.clone().filter_map(|row| serde_json::from_str(row).ok()).collect();
+        let about = match lines.first().map(|line| &line.event) {
+            Some(Event::Start { version: VERSION, about }) => about.clone(),
+            Some(Event::Start { version, .. }) => {
+                return Err(Error::Input(format!(
+                    "{}: `version` is {version}, but this slidescout reads version {VERSION}. \
+                     Upgrade slidescout.",
+                    file.display()
+                )));
+            }
+            _ => return Err(no_run(&format!("has no start event at the top of {EVENTS_FILE}"))),
+        };
+        let (mut counts, mut stuck) = (Counts::default(), Vec::<[u64; 2]>::new());
+        for line in &lines {
+            let was_stuck = counts.is_stuck();
+            counts.add(line.t_ms, &line.event);
+            match stuck.last_mut() {
+                Some([_, end]) if was_stuck => *end = counts.duration_ms,
+                _ if counts.is_stuck() => stuck.push([counts.progress_at(), counts.duration_ms]),
+                _ => {}
+            }
+        }
+        let folder = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
+        Ok(Self { folder, about, counts, stuck, unread_lines: rows.count() - lines.len(), lines })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.lines.last().is_some_and(|line| matches!(line.event, Event::End))
+    }
+
+    /// A page is passed around, so it must hold nothing from outside the run's folder.
+    fn inside(&self, path: &Path) -> Option<PathBuf> {
+        self.folder.join(path).canonicalize().ok().filter(|path| path.starts_with(&self.folder))
+    }
+
+    pub fn picture(&self, file: impl AsRef<Path>) -> Option<RgbImage> {
+        decode(&fs::read(self.inside(file.as_ref())?).ok()?).ok()
+    }
+
+    pub fn frames_of_case(&self, folder: &str) -> Vec<PathBuf> {
+        let file = self.inside(&Path::new(folder).join(case::FILE_NAME));
+        let case = file.and_then(|file| Case::read(&file).ok());
+        case.into_iter().flat_map(|case| case.frames).map(|frame| frame.file).collect()
+    }
+}

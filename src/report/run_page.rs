@@ -1,0 +1,177 @@
+//! A run as one self-contained page: its pages over time, its errors and its tarpits.
+
+use super::{
+    html::{arrow, data_url, document, screen},
+    run_chart::{chart, clock},
+};
+use crate::{
+    inference::thinned_to,
+    record::{Event, Line, PastRun, Picture, Reason, Touch, answer::Place},
+};
+use image::{DynamicImage, RgbImage};
+use maud::{Markup, html};
+
+/// Of pages, of errors and of tarpits. The later ones are listed without, or the page would not open.
+const MOST_WITH_PICTURES: usize = 100;
+const FRAMES_OF_A_TARPIT: usize = 8;
+const THUMBNAIL: u32 = 128;
+
+type Read = Line<Touch>;
+
+pub fn run_page(run: &PastRun) -> String {
+    let having = |wanted: fn(&Event<Touch>) -> bool| {
+        run.lines.iter().enumerate().filter(move |(_, line)| wanted(&line.event)).zip(1..)
+    };
+    let pages = having(|event| matches!(event, Event::Page { .. })).take(MOST_WITH_PICTURES);
+    let errors = having(|event| matches!(event, Event::Crash { .. } | Event::JsError { .. }));
+    let (about, counts) = (&run.about, &run.counts);
+    let error_count = counts.crashes + counts.js_errors;
+    let stuck_share = 100.0 * counts.stuck_ms as f64 / counts.duration_ms.max(1) as f64;
+    let body = html! {
+        p {
+            b { (about.target) } br;
+            (clock(counts.duration_ms)) " long. "
+            @if let Some(seed) = about.seed { "The built-in fuzzer took " (counts.steps) " steps, from seed " (seed) ". " }
+            @if about.no_escape { "Tarpits were left to it (--no-escape). " }
+            @if !run.has_ended() { b.late { "This run was cut short, or is still going. " } }
+            @if run.unread_lines > 0 { b.late { "Lines of its log that could not be read: " (run.unread_lines) "." } }
+        }
+        dl.figures {
+            div { dt { "pages" } dd { (counts.pages) } }
+            div { dt { "tarpits passed" } dd { (counts.escaped) " of " (counts.tarpits) } }
+            div { dt { "time stuck" } dd { (clock(counts.stuck_ms)) " " small { (format!("{stuck_share:.0}%")) } } }
+            div { dt { "errors and crashes" } dd.failed[error_count > 0] { (error_count) } }
+        }
+        h2 { "Pages over time" }
+        (chart(run))
+        div.strip { @for ((_, line), _) in pages {
+            @if let Some(picture) = line.picture.as_ref().and_then(|picture| run.picture(&picture.file)) {
+                figure { (thumbnail(picture, "A new page")) figcaption { (clock(line.t_ms)) } }
+            }
+        } }
+        h2 { "Errors" }
+        @if error_count == 0 { p { "None." } }
+        @for ((_, line), number) in errors { (error(run, line, number <= MOST_WITH_PICTURES)) }
+        h2 { "Tarpits" }
+        @if counts.tarpits == 0 { p { "None." } } @else { p.key {
+            span.start { "pointer seen" } span.end { "its track" }
+            span.right { "try that worked" } span.first { "other tries" }
+        } }
+        @for ((index, _), number) in having(|event| matches!(event, Event::Tarpit { .. })) {
+            (tarpit(run, &run.lines[index..], number))
+        }
+    };
+    document("slidescout run", body)
+}
+
+fn thumbnail(picture: RgbImage, label: &str) -> Markup {
+    let small = DynamicImage::from(picture).thumbnail(THUMBNAIL, THUMBNAIL).into_rgb8();
+    html! { img src=(data_url(&small)) alt=(label); }
+}
+
+/// `marks` is given a hundredth of the screen's shorter side.
+fn figure(
+    run: &PastRun,
+    shown: Option<&Picture>,
+    label: &str,
+    marks: impl Fn(f64) -> Markup,
+) -> Markup {
+    html! { @if let Some((shown, picture)) = shown.and_then(|shown| Some((shown, run.picture(&shown.file)?))) {
+        @let extent = Place::from(shown.screen.map(f64::from));
+        figure { (screen(label, &picture, [Place::zeros(), extent], marks(extent.min() / 100.0))) figcaption { (label) } }
+    } }
+}
+
+fn places<T: Copy + Into<f64>>(points: &[[T; 2]]) -> Vec<Place> {
+    points.iter().map(|point| point.map(Into::into).into()).collect()
+}
+
+fn error(run: &PastRun, line: &Read, has_picture: bool) -> Markup {
+    let last_step = |unit| {
+        html! { @if let Some(step) = line.steps.last() { (arrow(&places(&step.gesture.points), "first", unit)) } }
+    };
+    html! { article.episode {
+        (figure(run, line.picture.as_ref().filter(|_| has_picture), "The screen, and the last step", last_step))
+        div {
+            @if let Event::JsError { kind, message, source } = &line.event {
+                h3 { (clock(line.t_ms)) " " span.failed { "uncaught " (kind) } }
+                pre { (message) }
+                p { small { (source) } }
+            } @else {
+                h3 { (clock(line.t_ms)) " " span.failed { (line.event) } }
+            }
+            p { @if line.steps.is_empty() { "No step of slidescout's came before it." } @else { "The steps before it:" } }
+            ol { @for step in &line.steps { li { (clock(step.t_ms)) " " (step.gesture) } } }
+        }
+    } }
+}
+
+fn ending(end: Option<&Read>) -> Markup {
+    html! { @match end.map(|line| &line.event) {
+        Some(Event::Escaped { attempts }) => span.passed { "passed on try " (attempts) },
+        Some(Event::GaveUp { reason, .. }) => @match reason {
+            Reason::NoHint => "no hint on screen",
+            Reason::NothingWorked => span.failed { "no try worked" },
+            Reason::PauseLimit => span.late { "the pause reached its limit" },
+            Reason::Interrupted => span.late { "interrupted" },
+            Reason::NoEscape => "left to the fuzzer",
+        },
+        _ => span.late { "still open when the run ended" },
+    } }
+}
+
+/// `rest` begins with the tarpit's own line.
+fn tarpit(run: &PastRun, rest: &[Read], number: usize) -> Markup {
+    let next = rest.iter().skip(1).position(|line| matches!(line.event, Event::Tarpit { .. }));
+    let lines = &rest[..next.map_or(rest.len(), |next| next + 1)];
+    let end = lines
+        .iter()
+        .find(|line| matches!(line.event, Event::Escaped { .. } | Event::GaveUp { .. }));
+    let escape = end.filter(|line| matches!(line.event, Event::Escaped { .. }));
+    let tries: Vec<_> = (lines.iter())
+        .filter_map(|line| match &line.event {
+            Event::Gesture { attempt, gesture, track, sightings } => {
+                Some((line, attempt, gesture, track, sightings))
+            }
+            _ => None,
+        })
+        .collect();
+    let case = lines.iter().find_map(|line| match &line.event {
+        Event::Case { folder } => Some(folder),
+        _ => None,
+    });
+    let marks = |unit: f64| {
+        html! {
+            @for (index, (_, _, gesture, ..)) in tries.iter().enumerate() {
+                @let has_worked = escape.is_some() && index + 1 == tries.len();
+                (arrow(&places(&gesture.points), if has_worked { "right" } else { "first" }, unit))
+            }
+            @if let Some((.., track, sightings)) = tries.first() {
+                (arrow(&places(track), "end", unit))
+                @for place in places(sightings) { (arrow(&[place], "start", unit / 2.0)) }
+            }
+        }
+    };
+    let has_pictures = number <= MOST_WITH_PICTURES;
+    let [before, after] = [tries.first().map(|first| first.0).or(lines.first()), escape]
+        .map(|line| line.filter(|_| has_pictures).and_then(|line| line.picture.as_ref()));
+    let frames =
+        case.filter(|_| has_pictures).map(|case| run.frames_of_case(case)).unwrap_or_default();
+    html! { article.episode {
+        (figure(run, before, "Stuck", marks))
+        (figure(run, after, "Afterwards", |_| html! {}))
+        div {
+            h3 { (clock(lines[0].t_ms)) " tarpit " (number) ": " (ending(end)) }
+            ol { @for (_, attempt, gesture, ..) in &tries { li value=(attempt) {
+                (gesture) " " small {
+                    (gesture.source) (format!(", score {:.2}", gesture.score)) "; hold, move, rest "
+                    (gesture.hold_ms) ", " (gesture.duration_ms) ", " (gesture.rest_ms) " ms"
+                }
+            } } }
+            div.strip { @for frame in thinned_to(&frames, FRAMES_OF_A_TARPIT).filter_map(|file| run.picture(file)) {
+                (thumbnail(frame, "A frame of the tarpit"))
+            } }
+            @if let Some(case) = case { small { "Its frames are in " (case) "." } }
+        }
+    } }
+}

@@ -1,0 +1,156 @@
+//! Checks that need Chromium: `cargo test --release --test browser`.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use common::*;
+use serde_json::Value;
+use std::{
+    fs,
+    net::{TcpListener, UdpSocket},
+    path::PathBuf,
+};
+use tempfile::TempDir;
+
+/// A folder for a game, its run and Chromium's profile.
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn with_page(html: &str) -> Self {
+        let scratch = Self(TempDir::new().unwrap());
+        fs::create_dir(scratch.path("tmp")).unwrap();
+        fs::write(scratch.path("a game #1 游戏.html"), html).unwrap();
+        scratch
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn start(&self, arguments: &[&str]) -> Running {
+        let mut command = slidescout(arguments);
+        command.args(["--json", "--out", "run", "--url", "a game #1 游戏.html?level=1"]);
+        Running::start(command.current_dir(&self.0).env("TMPDIR", self.path("tmp")))
+    }
+
+    fn events(&self, kind: &str) -> Vec<Value> {
+        events(&self.path("run"), kind)
+    }
+
+    /// The processes whose command lines hold our profile and `part`.
+    fn processes(&self, part: &str) -> Vec<u32> {
+        let profile = self.path("tmp").display().to_string();
+        let ours = fs::read_dir("/proc").unwrap().flatten().filter(|process| {
+            let line = fs::read_to_string(process.path().join("cmdline")).unwrap_or_default();
+            line.contains(&profile) && line.contains(part)
+        });
+        ours.filter_map(|process| process.file_name().to_str()?.parse().ok()).collect()
+    }
+
+    fn is_clean(&self) -> bool {
+        self.processes("").is_empty() && fs::read_dir(self.path("tmp")).unwrap().count() == 0
+    }
+
+    fn wait_for_error(&self, message: &str) {
+        eventually(message, || {
+            self.events("js_error").iter().any(|error| error["message"] == message)
+        });
+    }
+}
+
+#[test]
+fn a_tutorial_is_passed_with_real_touches_and_no_chromium_is_left() {
+    let scratch = Scratch::with_page(include_str!("games/lesson.html"));
+    let watch = scratch.start(&["watch"]);
+    eventually("it escapes", || !scratch.events("escaped").is_empty());
+    assert!(!scratch.is_clean());
+    assert_eq!(json(&watch.end_with("INT"), 0)["pages"], 2);
+    assert!(scratch.is_clean());
+}
+
+#[test]
+fn errors_are_counted_once_for_each_cause_with_their_screen_and_steps() {
+    let scratch = Scratch::with_page(
+        r#"<script>
+        let touches = 0;
+        addEventListener("touchstart", () => { throw new RangeError(`<b>touch</b> ${++touches}`) });
+        addEventListener("touchend", () => { Promise.reject({code: location.search}) });
+        new Worker(URL.createObjectURL(new Blob(["throw 'half a pair \\ud83d'"])));
+        </script>"#,
+    );
+    let explore = scratch.start(&["explore", "--no-escape"]);
+    eventually("it touches often", || {
+        scratch.events("step").len() > 4 && scratch.events("js_error").len() > 2
+    });
+    assert_eq!(json(&explore.end_with("TERM"), 1)["js_errors"], 3);
+    let errors = scratch.events("js_error");
+    let saying =
+        |words| errors.iter().find(|error| error["message"].as_str().unwrap().contains(words));
+    assert_eq!(saying("code: ?level=1").unwrap()["kind"], "rejection");
+    assert!(saying("half a pair").is_some());
+    let thrown = saying("RangeError: <b>touch</b> 1").unwrap();
+    assert!(thrown["source"].as_str().unwrap().contains(".html:3:"), "{thrown}");
+    assert!(thrown["steps"][0]["points"].is_array() && thrown["picture"].is_object());
+    assert!(
+        fs::read_to_string(scratch.path("run/report.html")).unwrap().contains("&lt;b&gt;touch")
+    );
+}
+
+#[test]
+fn a_game_stays_in_its_page_and_reaches_another_host_only_if_allowed() {
+    for is_allowed in [false, true] {
+        let other = TcpListener::bind("127.0.0.1:0").unwrap();
+        let stun = UdpSocket::bind("127.0.0.1:0").unwrap();
+        let page = r#"<a href="http://OTHER" target="_blank"></a><script>
+            const ways = [
+                () => { fetch("http://OTHER").catch(() => {}); new Image().src = "http://OTHER" },
+                () => { new WebSocket("ws://OTHER"); navigator.sendBeacon("http://OTHER") },
+                () => {
+                    const peer = new RTCPeerConnection({iceServers: [{urls: "stun:STUN"}]});
+                    peer.createDataChannel("");
+                    peer.setLocalDescription();
+                },
+                () => { if (open("http://OTHER")) throw "a window opened" },
+                () => document.querySelector("a").click(),
+                () => alert("an advert"),
+                () => location = "http://OTHER",
+                () => location = "absent.html",
+                () => location = "about:blank",
+                () => location = "market://details",
+                () => history.back(),
+                () => { throw "still here" },
+            ];
+            addEventListener("touchend", () => ways.shift()?.());
+            </script>"#;
+        let page = page.replace("OTHER", &other.local_addr().unwrap().to_string());
+        let scratch =
+            Scratch::with_page(&page.replace("STUN", &stun.local_addr().unwrap().to_string()));
+        let arguments = ["explore", "--no-escape", "--allow-host=127.0.0.1"];
+        let explore = scratch.start(&arguments[..2 + usize::from(is_allowed)]);
+        scratch.wait_for_error("still here");
+        assert_eq!(json(&explore.end_with("INT"), 1)["js_errors"], 1);
+        other.set_nonblocking(true).and(stun.set_nonblocking(true)).unwrap();
+        assert_eq!(other.accept().is_ok(), is_allowed);
+        assert!(stun.recv(&mut [0; 99]).is_err());
+    }
+}
+
+#[test]
+fn a_crash_and_a_hang_are_counted_and_the_game_starts_again() {
+    let scratch = Scratch::with_page(
+        r#"<script>
+        const starts = localStorage.starts = Number(localStorage.starts ?? 0) + 1;
+        addEventListener("touchend", () => { while (starts == 2); throw ["first", "", "third"][starts - 1] });
+        </script>"#,
+    );
+    fs::write(scratch.path("brief.toml"), "device.timeout_ms = 5000").unwrap();
+    let explore = scratch.start(&["explore", "--no-escape", "--config=brief.toml"]);
+    scratch.wait_for_error("first");
+    scratch.processes("--type=renderer").into_iter().for_each(|renderer| send("KILL", renderer));
+    scratch.wait_for_error("third");
+    let kinds: Vec<_> = scratch.events("crash").iter().map(|crash| crash["kind"].clone()).collect();
+    assert_eq!(kinds, ["renderer", "hang"]);
+
+    explore.end_with("KILL");
+    eventually("Chromium ends with us", || scratch.is_clean());
+}

@@ -1,0 +1,219 @@
+//! `slidescout serve`, as a client sees it.
+#![cfg(unix)]
+
+mod common;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use common::*;
+use image::{ImageFormat, RgbImage};
+use serde_json::{Value, json};
+use std::{
+    io::{BufRead, BufReader, Cursor, Read, Write},
+    net::TcpStream,
+};
+
+struct Server {
+    address: String,
+    process: Running,
+}
+
+fn png(picture: RgbImage) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    picture.write_to(&mut file, ImageFormat::Png).unwrap();
+    file.into_inner()
+}
+
+/// The status and the body.
+fn answer(mut socket: TcpStream) -> (u16, String) {
+    let mut text = String::new();
+    socket.read_to_string(&mut text).unwrap();
+    (text[9..12].parse().unwrap(), text.split_once("\r\n\r\n").unwrap().1.into())
+}
+
+impl Server {
+    fn start(settings: &str, arguments: &[&str]) -> Self {
+        let config = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&config, format!("indicator.sam = false\n[serve]\n{settings}")).unwrap();
+        let mut command = slidescout(&["serve", "--json", "--listen=127.0.0.1:0", "--config"]);
+        let mut process = Running::start(command.arg(config.path()).args(arguments));
+        let address = process.first_line()["url"].as_str().unwrap().replace("http://", "");
+        Self { address, process }
+    }
+
+    /// Sends all but the body.
+    fn begin(&self, request: &str, headers: &str, length: usize) -> TcpStream {
+        let mut socket = TcpStream::connect(&self.address).unwrap();
+        let host = if headers.contains("Host:") { "" } else { "Host: localhost\r\n" };
+        let rest = format!("Connection: close\r\nContent-Length: {length}\r\n\r\n");
+        socket
+            .write_all(format!("{request} HTTP/1.1\r\n{host}{headers}{rest}").as_bytes())
+            .unwrap();
+        socket
+    }
+
+    /// A request that the server has taken on, and that waits for its body.
+    fn under_way(&self, request: &str, length: usize) -> TcpStream {
+        let socket = self.begin(request, "Expect: 100-continue\r\n", length);
+        assert!(BufReader::new(&socket).lines().any(|line| line.unwrap().is_empty()));
+        socket
+    }
+
+    fn call_with(&self, request: &str, headers: &str, body: &[u8]) -> (u16, String) {
+        let mut socket = self.begin(request, headers, body.len());
+        socket.write_all(body).unwrap();
+        answer(socket)
+    }
+
+    fn ok(&self, request: &str, body: &[u8]) -> Value {
+        let (status, text) = self.call_with(request, "", body);
+        assert_eq!(status, 200, "{text}");
+        serde_json::from_str(&text).unwrap()
+    }
+
+    fn refuses(&self, request: &str, body: &[u8], expected: u16, word: &str) {
+        let (status, text) = self.call_with(request, "", body);
+        let error = serde_json::from_str::<Value>(&text).unwrap()["error"].to_string();
+        assert!(status == expected && error.contains(word), "{request}: {status} {text}");
+    }
+
+    fn session(&self) -> String {
+        format!("/v1/sessions/{}", self.ok("POST /v1/sessions", b"")["id"].as_str().unwrap())
+    }
+
+    /// Shows the hint until a gesture comes.
+    fn next_gesture(&self, session: &str, now: &mut u64, mut query: &str) -> Value {
+        for _ in 0..100 {
+            let request =
+                format!("POST {session}/frames?t_ms={}.5{query}", 1_700_000_000_000 + *now);
+            let action = self.ok(&request, &png(hint_at(*now)));
+            (*now, query) = (*now + action["wait_ms"].as_u64().unwrap_or(400) + 70, "");
+            if action["action"] == "gesture" {
+                return action["gesture"].clone();
+            }
+        }
+        panic!("no gesture came");
+    }
+}
+
+#[test]
+fn a_session_finds_the_drag_and_takes_the_hosts_word_for_its_outcome() {
+    // The second server has room for the fewest frames that a session makes do with.
+    for settings in ["", "frames_mb = 10"] {
+        let (server, mut now) = (Server::start(settings, &[]), 0);
+        let [session, ..] = [(); 3].map(|()| server.session());
+        let first = server.next_gesture(&session, &mut now, "&widgets=70,480,110,520");
+        assert_finds_the_drag(&json!({"gestures": [first]}));
+        let failed_at = now;
+        assert_ne!(server.next_gesture(&session, &mut now, "&outcome=failed"), first);
+        assert_eq!(now - failed_at, 470, "one frame, with no time to settle");
+        server.ok(&format!("POST {session}/frames?outcome=passed"), &png(hint_at(now)));
+
+        let metrics = server.call_with("GET /metrics", "", b"").1;
+        for line in ["slidescout_sessions 3", "slidescout_escapes_total 1", "{id}/frames"] {
+            assert!(metrics.contains(line), "{metrics}");
+        }
+        let summary = server.ok(&format!("DELETE {session}"), b"");
+        assert_eq!(["tarpits", "gestures", "escaped"].map(|key| &summary[key]), [1, 2, 1]);
+        server.refuses(&format!("DELETE {session}"), b"", 404, "no such session");
+    }
+}
+
+#[test]
+fn the_stateless_call_gives_what_infer_does() {
+    let still = |t_ms| json!({"image": BASE64_STANDARD.encode(png(hint_at(t_ms))), "t_ms": t_ms});
+    let body = json!({"frames": TIMES.map(still)}).to_string();
+    let (server, case) = (Server::start("", &[]), case(hint_at));
+    let config = case.path().join("no-sam.toml");
+    std::fs::write(&config, "indicator.sam = false").unwrap();
+    let served = server.ok("POST /v1/infer", body.as_bytes());
+    assert_finds_the_drag(&served);
+    assert_eq!(served, infer(case.path(), &["--config", config.to_str().unwrap()]));
+}
+
+#[test]
+fn bad_requests_are_named_and_leave_the_session_working() {
+    let server = Server::start("max_body_mb = 1\nmax_megapixels = 1\nmax_sessions = 1", &[]);
+    let (frames, frame) = (format!("POST {}/frames", server.session()), png(hint_at(0)));
+    server.refuses(&frames, &frame[..frame.len() / 2], 400, "not a whole PNG");
+    server.refuses(&frames, &vec![0; 3_000_000], 413, "1 MB");
+    server.refuses(&frames, &png(RgbImage::new(1100, 1000)), 413, "1100x1000");
+    for query in ["t_ms=soon", "t_ms=NaN", "widgets=1,2,3", "outcome=fine"] {
+        server.refuses(&format!("{frames}?{query}"), &frame, 400, query.split('=').next().unwrap());
+    }
+    server.refuses("POST /v1/sessions/other/frames", &frame, 404, "session");
+    server.refuses("POST /v1/sessions", b"{", 400, "JSON");
+    server.refuses("POST /v1/sessions", b"{}", 429, "--max-sessions");
+    server.refuses("POST /v1/infer", br#"{"frames": []}"#, 400, "0 entries");
+    server.refuses("POST /v1/infer", br#"{"frames": [{"image": "?"}]}"#, 400, "frames[0]");
+    server.refuses("GET /v1/infer", b"", 405, "GET");
+    server.refuses("GET /v2", b"", 404, "openapi");
+    for (n, t_ms) in ["1e300", "-5", "0", "7"].iter().cycle().take(40).enumerate() {
+        let picture = hint_at(n as u64 * 300);
+        let picture = if n % 7 == 6 { image::imageops::rotate90(&picture) } else { picture };
+        server.ok(&format!("{frames}?t_ms={t_ms}&widgets=NaN,1e40,0,0"), &png(picture));
+    }
+}
+
+#[test]
+fn every_documented_route_is_served_with_a_documented_status() {
+    let server = Server::start("", &[]);
+    let document = server.ok("GET /openapi.json", b"");
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        for (method, operation) in methods.as_object().unwrap() {
+            let path = path.replace("/v1/sessions/{id}", &server.session());
+            let (status, _) =
+                server.call_with(&format!("{} {path}", method.to_uppercase()), "", b"");
+            assert!(
+                status != 404 && operation["responses"][status.to_string()].is_object(),
+                "{path}"
+            );
+        }
+    }
+}
+
+#[test]
+fn web_pages_and_callers_without_the_token_are_refused() {
+    let status = |server: &Server, headers| server.call_with("POST /v1/sessions", headers, b"").0;
+    let open = Server::start("", &[]);
+    for (headers, expected) in [
+        ("Origin: http://localhost\r\n", 200),
+        ("Origin: http://localhost:1\r\n", 403),
+        ("Origin: null\r\n", 403),
+        ("Host: game.test\r\nOrigin: http://game.test\r\n", 403),
+        ("Host: [::1]:80\r\n", 200),
+    ] {
+        assert_eq!(status(&open, headers), expected, "{headers}");
+    }
+    let closed = Server::start("", &["--token", "ours"]);
+    for (headers, expected) in [
+        ("", 401),
+        ("Authorization: Bearer our\r\n", 401),
+        ("Authorization: Bearer ours\r\nHost: lab.test\r\n", 200),
+        ("Authorization: Bearer ours\r\nOrigin: http://game.test\r\n", 403),
+    ] {
+        assert_eq!(status(&closed, headers), expected, "{headers}");
+    }
+    closed.ok("GET /healthz", b"");
+    closed.refuses("GET /metrics", b"", 401, "token");
+    let mut everywhere = slidescout(&["serve", "--listen", "0.0.0.0:0"]);
+    assert_refused(everywhere.env("SLIDESCOUT_TOKEN", ""), 2, &["0.0.0.0", "--token"]);
+    assert_refused(&mut slidescout(&["serve", "--listen", &open.address]), 3, &["--listen"]);
+}
+
+#[test]
+fn overload_is_refused_while_health_is_answered_and_sigterm_finishes_what_is_under_way() {
+    let server = Server::start("max_waiting = 1", &[]);
+    let (frames, frame) = (format!("POST {}/frames", server.session()), png(hint_at(0)));
+    let mut slow = server.under_way(&frames, frame.len());
+    server.refuses(&frames, &frame, 503, "overloaded");
+    server.ok("GET /healthz", b"");
+    slow.write_all(&frame).unwrap();
+    assert_eq!(answer(slow).0, 200);
+
+    let mut last = server.under_way(&frames, frame.len());
+    send("TERM", server.process.id());
+    eventually("it stops listening", || TcpStream::connect(&server.address).is_err());
+    last.write_all(&frame).unwrap();
+    assert_eq!(answer(last), (200, r#"{"action":"continue"}"#.into()));
+    assert!(server.process.wait().status.success());
+}
