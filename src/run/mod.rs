@@ -231,9 +231,15 @@ impl<D: Device> Sidecar<D> {
     /// The built-in fuzzer's turn, or else the host's. Says when to look again.
     async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
         self.fuzzer.release().await;
-        let Some(explorer) = &mut self.explorer else {
+        let is_page_new =
+            self.ms(taken_at) < self.journal.page_at + self.config.explore.new_page_ms;
+        let Some(explorer) = self.explorer.as_mut() else {
             return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
         };
+        if is_page_new {
+            self.session.leave_uncounted();
+            return Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms));
+        }
         let gesture = explorer.step(frame);
         self.journal.add(self.ms(Instant::now()), Event::Step { gesture: gesture.clone() });
         self.device.perform(&gesture, frame.size).await?;

@@ -31,8 +31,6 @@ pub struct Tarpit {
 #[derive(Default)]
 pub struct Memory {
     tarpits: VecDeque<Tarpit>,
-    /// Holds for screens not met before, so that a run of dull screens costs little too.
-    next_look_at: u64,
     /// The end and the length of each recent pause that gained nothing.
     fruitless: VecDeque<(u64, u64)>,
 }
@@ -86,8 +84,7 @@ impl Memory {
 
     /// Whether only a new hand is worth a pause, on any screen.
     pub fn is_resting(&self, now: u64, config: &config::Session) -> bool {
-        now < self.next_look_at
-            || self.spare_ms(now, config) < config.max_observe_ms.min(config.max_fruitless_ms)
+        self.spare_ms(now, config) < config.max_observe_ms.min(config.max_fruitless_ms)
     }
 
     /// How long a pause that begins now may go on with no clear hint.
@@ -109,7 +106,6 @@ impl Memory {
     /// If the same screen returns, `winner` was no winner, and the next candidate has its turn.
     pub fn escaped(&mut self, now: u64, mut tarpit: Tarpit, winner: Gesture, before: &Observation) {
         tarpit.failed.push(winner);
-        self.next_look_at = 0;
         self.keep(Tarpit { look: Look::of(before), escaped_at: Some(now), ..tarpit });
     }
 
@@ -124,7 +120,6 @@ impl Memory {
     ) {
         self.note_fruitless(now, paused_ms);
         let rest = (paused_ms as f32 * config.session.backoff) as u64;
-        self.next_look_at = now.saturating_add(rest);
         tarpit.next_look_at =
             now.saturating_add(rest.saturating_mul(1 << tarpit.fruitless_pauses.min(6)));
         tarpit.fruitless_pauses += 1;

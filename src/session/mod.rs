@@ -147,6 +147,11 @@ impl Session {
         self.hand_back(*takeover, Reason::Interrupted);
     }
 
+    /// Says that the fuzzer has chosen to take no step, so it has not failed at one.
+    pub(crate) fn leave_uncounted(&mut self) {
+        self.monitor.restart_count();
+    }
+
     /// The host's word replaces our own judging. It means nothing unless a gesture is on trial.
     pub(crate) fn hear(&mut self, feedback: Feedback) {
         self.events.clear();
@@ -291,7 +296,10 @@ impl Session {
             return self.hand_back(*takeover, reason);
         }
         if inference.gestures.is_empty() {
-            if takeover.is_follow_up || looked_ms >= limits.max_observe_ms {
+            // A game that moves on by itself, as from a loading screen, has held nobody.
+            let has_moved_on =
+                takeover.moved_on_at.is_some_and(|at| self.now - at >= limits.min_observe_ms);
+            if takeover.is_follow_up || has_moved_on || looked_ms >= limits.max_observe_ms {
                 return self.hand_back(*takeover, Reason::NoHint);
             }
             return self.wait(Phase::Observing(takeover));
@@ -309,6 +317,9 @@ impl Session {
         let Some(gesture) = takeover.next_try(&inference.gestures, tolerance) else {
             return self.hand_back(*takeover, Reason::NothingWorked);
         };
+        if takeover.is_going_in_circles(&gesture, tolerance) {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        }
         if std::mem::take(&mut takeover.is_follow_up) {
             self.events.push(Event::Tarpit { state });
         }
@@ -340,6 +351,7 @@ impl Session {
             }
             Verdict::Escaped => {
                 self.events.push(Event::Escaped { attempts: takeover.tarpit.failed.len() + 1 });
+                takeover.winners.push(trial.gesture.clone());
                 let before = takeover.burst.last().unwrap_or(frame);
                 self.memory.escaped(self.now, takeover.tarpit, trial.gesture, before);
                 self.history = History::default();
@@ -348,7 +360,7 @@ impl Session {
                 let quiet_since = self.now.saturating_sub(self.config.session.confirm_ms);
                 let mut next =
                     Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
-                next.is_follow_up = true;
+                (next.is_follow_up, next.winners) = (true, takeover.winners);
                 trial.changed.pop();
                 next.burst =
                     trial.changed.into_iter().filter(|o| next.tarpit.look.is_like(o)).collect();

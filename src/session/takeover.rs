@@ -3,6 +3,7 @@
 use super::{history::Look, lookout::Lookout, memory::Tarpit};
 use crate::{
     config::Config,
+    frame::along_path,
     gesture::{Gesture, GestureKind},
     indicator::{Observation, sam::Mask},
     inference::thinned,
@@ -16,6 +17,7 @@ const WORTH_TRYING: f32 = 0.07;
 /// The tries that repeat the best swipe with another timing, as games judge strokes differently.
 const SLOW_TRY: usize = 5;
 const FLICK_TRY: usize = 9;
+const MOST_REPEATS: usize = 2;
 
 pub struct Takeover {
     pub tarpit: Tarpit,
@@ -25,6 +27,10 @@ pub struct Takeover {
     pub is_follow_up: bool,
     /// Whether its frames have been given out as a case.
     pub is_filed: bool,
+    /// When the game last changed its screen with no try of ours.
+    pub moved_on_at: Option<u64>,
+    /// What passed the earlier steps of this chain.
+    pub winners: Vec<Gesture>,
     pub earlier: Vec<Observation>,
     pub burst: Vec<Observation>,
     pub lookout: Lookout,
@@ -39,6 +45,8 @@ impl Takeover {
             looking_since: now,
             is_follow_up: false,
             is_filed: false,
+            moved_on_at: None,
+            winners: Vec::new(),
             earlier,
             burst: Vec::new(),
             lookout: Lookout::new(now),
@@ -50,6 +58,7 @@ impl Takeover {
         if !self.tarpit.look.is_like(frame) {
             // The game has moved on by itself, and what was seen no longer applies.
             self.tarpit.look = Look::of(frame);
+            self.moved_on_at = self.tarpit.failed.is_empty().then_some(now);
             self.earlier.clear();
             self.burst.clear();
             (self.lookout, self.has_tried) = (Lookout::new(now), false);
@@ -62,6 +71,13 @@ impl Takeover {
 
     pub fn has_tried(&self) -> bool {
         self.has_tried
+    }
+
+    /// Some hints are back whenever the finger lifts. Obeying them would leave the fuzzer no turn.
+    pub fn is_going_in_circles(&self, next: &Gesture, tolerance: f32) -> bool {
+        let middle = |gesture: &Gesture| along_path(&gesture.path(), 0.5);
+        let is_same = |won: &&Gesture| (middle(won) - middle(next)).norm() <= 2.0 * tolerance;
+        self.is_follow_up && self.winners.iter().filter(is_same).count() >= MOST_REPEATS
     }
 
     pub fn stuck_frames(&self) -> Vec<Observation> {

@@ -246,3 +246,66 @@ fn capture_slows_while_every_screen_is_new_and_quickens_for_a_hand() {
     };
     assert_eq!([2, 3, 4, 5, 5, 0].map(&mut interval_after), [400, 400, 1000, 1000, 400, 180]);
 }
+
+/// Each stroke plays the game for a moment, and then the same hint is back on a new backdrop.
+struct Endless {
+    strokes: usize,
+}
+
+impl World for Endless {
+    fn draw(&self, now: u64) -> Canvas {
+        let mut canvas = screens::draw(&Game::new(Title::Orchard), now);
+        let left = 20.0 + 60.0 * (self.strokes % 8) as f32;
+        canvas.panel(Rect::new(left, 440.0, left + 60.0, 720.0), 9.0, INK);
+        canvas
+    }
+
+    fn touch(&mut self, gesture: &Gesture, _: u64) {
+        self.strokes += usize::from(gesture.source != "random");
+    }
+}
+
+#[test]
+fn a_hint_that_always_returns_leaves_the_fuzzer_its_turn() {
+    let log = play(&mut Endless { strokes: 0 }, &Config::default(), 40_000);
+    assert!(log.escapes().len() >= 2 && log.paused_ms < 25_000, "{:?}", log.events);
+}
+
+#[test]
+fn a_pause_on_a_loading_screen_ends_soon_after_it_does() {
+    let mut level = Game::new(Title::Orchard);
+    level.page = 3;
+    let mut loading = |now| if now < 6000 { Canvas::new(SCREEN, INK) } else { level.draw(now) };
+    let log = play(&mut loading, &Config::default(), 12_000);
+    assert!(log.gave_up(Reason::NoHint) == 1 && log.longest_pause_ms < 5000, "{:?}", log.events);
+}
+
+/// A tutorial that a few wrong touches spoil for good.
+struct Shy {
+    game: Game,
+    touches: u32,
+}
+
+impl World for Shy {
+    fn draw(&self, now: u64) -> Canvas {
+        self.game.draw(now)
+    }
+
+    fn touch(&mut self, gesture: &Gesture, now: u64) {
+        self.touches += u32::from(gesture.source == "random");
+        if self.touches < 3 {
+            World::touch(&mut self.game, gesture, now);
+        }
+    }
+}
+
+#[test]
+fn a_travelling_hand_is_obeyed_before_the_fuzzer_is_stuck() {
+    let page_reached = |config: &Config| {
+        let mut shy = Shy { game: Game::new(Title::Orchard), touches: 0 };
+        play(&mut shy, config, 10_000);
+        shy.game.page
+    };
+    assert!(page_reached(&Config::default()) > 0);
+    assert_eq!(page_reached(&changed("[session]\nglance = false")), 0);
+}

@@ -34,6 +34,7 @@ const STAY_SCRIPT: &str = "
     addEventListener('contextmenu', event => event.preventDefault(), true);";
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
+const FEWEST_MOVES: usize = 5;
 
 pub struct Browser {
     chromium: Chromium,
@@ -192,15 +193,20 @@ impl Browser {
         self.in_tab("Input.dispatchTouchEvent", event).await.map(drop)
     }
 
-    /// Each touch waits until the page has taken it, so a slow game misses none.
+    /// Each touch waits until the page has taken it. A slow game gets fewer moves, as from a finger.
     async fn drag(&mut self, path: &[Point], gesture: &Gesture) -> Result<(), Fault> {
         let ms = |ms: u32| Duration::from_millis(ms.into());
         self.touch("touchStart", path.first().copied()).await?;
         sleep(ms(gesture.hold_ms)).await;
         let (moves, began) = (Gesture::moves(path, gesture.duration_ms), Instant::now());
         for (&to, done) in moves.iter().zip(0..) {
-            sleep_until(began + ms(gesture.duration_ms) * done / moves.len() as u32).await;
-            self.touch("touchMove", Some(to)).await?;
+            let due = |done: u32| began + ms(gesture.duration_ms) * done / moves.len() as u32;
+            let left = moves.len() - 1 - done as usize;
+            let is_needed = left % moves.len().div_ceil(FEWEST_MOVES) == 0 || path.contains(&to);
+            if is_needed || Instant::now() < due(done + 1) {
+                sleep_until(due(done)).await;
+                self.touch("touchMove", Some(to)).await?;
+            }
         }
         sleep(ms(gesture.rest_ms)).await;
         self.touch("touchEnd", None).await
