@@ -104,3 +104,13 @@ fn a_mistake_in_a_config_is_named() {
         &["gesture.lamda", "lambda"],
     );
 }
+
+#[test]
+fn the_runtimes_telemetry_does_not_start() {
+    // It would keep a session's id there.
+    let (case, scratch) = (case(hint_at), tempfile::tempdir().unwrap());
+    let mut command = slidescout(&["infer", "--json"]);
+    command.arg(case.path()).env("TMPDIR", scratch.path()).env_remove("ORT_DISABLE_TELEMETRY");
+    assert_eq!(json(&command.output().unwrap(), 0)["models"][0], "yolo");
+    assert_eq!(std::fs::read_dir(scratch.path()).unwrap().count(), 0);
+}

@@ -156,7 +156,9 @@ fn a_lost_phone_resumes_the_fuzzer_and_ends_with_3() {
     let (phone, scratch) = (Phone::start(&[]), Scratch::new());
     let fuzzer = Running::start(Command::new("sleep").arg("200"));
     let watch = scratch.watch(&phone, &["--pid", &fuzzer.id().to_string()]);
-    eventually("the fuzzer stops", || is_stopped(fuzzer.id()));
+    eventually("the fuzzer stops", || {
+        is_stopped(fuzzer.id()) && !events(scratch.path("run").as_ref(), "tarpit").is_empty()
+    });
     drop(phone);
     assert_eq!(common::json(&watch.wait(), 3)["tarpits"], 1);
     assert!(!is_stopped(fuzzer.id()));

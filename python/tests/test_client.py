@@ -11,7 +11,7 @@ from PIL import Image
 
 from slidescout import Error, Sidecar
 
-CASE = Path(__file__).parents[2] / "datasets/slidequiz/cases/merge-1"
+CASE = Path(__file__).parents[2] / "datasets/slidequiz/cases/cooking-1"
 FRAMES = json.loads((CASE / "case.json").read_text())["frames"]
 FILES, TIMES = [CASE / frame["file"] for frame in FRAMES], [frame["t_ms"] for frame in FRAMES]
 
@@ -43,7 +43,7 @@ def test_bad_input_is_named_and_the_session_goes_on():
                 sidecar.step(frame)
         with pytest.raises(Error, match="x0, y0, x1, y1"):
             sidecar.step(FILES[0], widgets=[(1, 2)])
-        assert sidecar.step(FILES[0]).action == "continue"
+        assert sidecar.step(FILES[0]).gesture is None
     assert sidecar.close()["states"] == 1
 
 
@@ -56,7 +56,8 @@ def test_a_given_server_is_used_with_its_token_and_a_lost_session_is_replaced(st
     with Sidecar(url["url"], token="ours") as sidecar:
         sidecar.step(FILES[0])
         time.sleep(1.1)
-        assert sidecar.step(FILES[0]).action == "continue"
+        sidecar.step(FILES[0])
+    assert sidecar.close()["duration_ms"] == 0
 
 
 def test_a_full_server_lets_the_fuzzer_go_on(start):

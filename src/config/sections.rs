@@ -129,7 +129,7 @@ pub struct Browser {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Explore {
     pub step_ms: u64,
-    pub new_page_ms: u64,
+    pub new_screen_ms: u64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -178,7 +178,7 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("runtime.threads", 1.0, 64.0),
     ("browser.pixel_ratio", 0.5, 4.0),
     ("explore.step_ms", 0.0, 60_000.0),
-    ("explore.new_page_ms", 0.0, 60_000.0),
+    ("explore.new_screen_ms", 0.0, 60_000.0),
     ("serve.max_sessions", 1.0, 100_000.0),
     ("serve.idle_ms", 100.0, 86_400_000.0),
     ("serve.max_body_mb", 1.0, 200.0),

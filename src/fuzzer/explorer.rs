@@ -1,5 +1,6 @@
 //! The built-in visual fuzzer: it taps and drags what looks like a widget, untried ones first.
 
+use super::patience::Patience;
 use crate::{
     frame::{Frame, Point, Rect, colour_at},
     gesture::{Gesture, GestureKind, propose_controls},
@@ -25,6 +26,7 @@ struct Touch {
 }
 
 pub struct Explorer {
+    pub patience: Patience,
     rng: StdRng,
     tries: HashMap<Touch, u32>,
 }
@@ -59,7 +61,11 @@ fn appeal(widget: &Rect, frame: &Frame) -> f32 {
 
 impl Explorer {
     pub fn new(seed: u64) -> Self {
-        Self { rng: StdRng::seed_from_u64(seed), tries: HashMap::new() }
+        Self {
+            patience: Patience::default(),
+            rng: StdRng::seed_from_u64(seed),
+            tries: HashMap::new(),
+        }
     }
 
     /// The frame with its widgets, for the next step and for the sidecar.

@@ -3,6 +3,7 @@
 mod explorer;
 mod host;
 pub mod monkey;
+mod patience;
 pub mod random;
 pub mod signals;
 

@@ -49,8 +49,6 @@ pub struct Step<G = Gesture> {
 
 pub struct Journal {
     pub counts: Counts,
-    /// When the latest new page was seen.
-    pub page_at: u64,
     pages: Pages,
     folder: Option<Folder>,
 }
@@ -70,8 +68,7 @@ impl Journal {
     /// An earlier run's events are never overwritten.
     pub fn open(folder: Option<&Path>, game: Option<String>, about: About) -> Result<Self> {
         let folder = folder.map(|path| Folder::create(path, game)).transpose()?;
-        let mut journal =
-            Self { counts: Counts::default(), page_at: 0, pages: Pages::default(), folder };
+        let mut journal = Self { counts: Counts::default(), pages: Pages::default(), folder };
         journal.add(0, Event::Start { version: VERSION, about });
         Ok(journal)
     }
@@ -87,7 +84,6 @@ impl Journal {
             (folder.screen, folder.picture) = (Some(screen.clone()), None);
         }
         if let Some(page) = self.pages.add(&screen.seen().frame.picture) {
-            self.page_at = t_ms;
             self.add(t_ms, Event::Page { page });
         }
     }

@@ -187,7 +187,15 @@ impl<D: Device> Sidecar<D> {
         }
         let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
         self.detector_ran |= observation.seen().detector_ran;
-        self.journal.see(self.ms(Instant::now()), &observation);
+        let (now, pages) = (self.ms(Instant::now()), self.journal.counts.pages);
+        self.journal.see(now, &observation);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.patience.see(
+                now,
+                &observation.seen().cells,
+                self.journal.counts.pages > pages,
+            );
+        }
         self.log_crashes();
         let action = self.session.step(&observation);
         self.latest = Some(observation.clone());
@@ -231,12 +239,11 @@ impl<D: Device> Sidecar<D> {
     /// The built-in fuzzer's turn, or else the host's. Says when to look again.
     async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
         self.fuzzer.release().await;
-        let is_page_new =
-            self.ms(taken_at) < self.journal.page_at + self.config.explore.new_page_ms;
+        let now = self.ms(Instant::now());
         let Some(explorer) = self.explorer.as_mut() else {
             return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
         };
-        if is_page_new {
+        if explorer.patience.ms_since_new_screen(now) < self.config.explore.new_screen_ms {
             self.session.leave_uncounted();
             return Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms));
         }

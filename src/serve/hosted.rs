@@ -17,7 +17,7 @@ const LONGEST_GAP_MS: f64 = 3_600_000.0;
 /// So that no session is left stuck for good.
 const MOST_SKIMMED_IN_A_ROW: u32 = 9;
 
-/// Turns a client's times, from any moment and perhaps set back, into ours.
+/// Turns a client's times, from any moment, into ours.
 #[derive(Default)]
 pub struct Clock {
     theirs: Option<f64>,
@@ -25,9 +25,12 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn read(&mut self, theirs: f64) -> u64 {
-        let before = self.theirs.replace(theirs).unwrap_or(theirs);
-        self.ours += (theirs - before).clamp(0.0, LONGEST_GAP_MS);
+    /// Times that are absent, stand still or run backwards would make a pause last for ever, so
+    /// `fallback_ms` counts instead.
+    pub fn read(&mut self, theirs: Option<f64>, fallback_ms: f64) -> u64 {
+        let before = std::mem::replace(&mut self.theirs, theirs);
+        let gap = theirs.zip(before).map(|(now, before)| now - before).filter(|&gap| gap >= 1.0);
+        self.ours += gap.unwrap_or(fallback_ms).min(LONGEST_GAP_MS);
         self.ours as u64
     }
 }
@@ -48,7 +51,7 @@ pub struct Hosted {
     skimmed: u64,
     skimmed_in_a_row: u32,
     clock: Clock,
-    opened_at: Instant,
+    arrived_at: Option<Instant>,
     latest: Option<Observation>,
 }
 
@@ -62,14 +65,15 @@ impl Hosted {
             skimmed: 0,
             skimmed_in_a_row: 0,
             clock: Clock::default(),
-            opened_at: Instant::now(),
+            arrived_at: None,
             latest: None,
         }
     }
 
     /// A frame with no time of its own is as old as its request.
     pub fn time_of(&mut self, t_ms: Option<f64>, arrived_at: Instant) -> u64 {
-        self.clock.read(t_ms.unwrap_or((arrived_at - self.opened_at).as_secs_f64() * 1000.0))
+        let before = self.arrived_at.replace(arrived_at).unwrap_or(arrived_at);
+        self.clock.read(t_ms, (arrived_at - before).as_secs_f64() * 1000.0)
     }
 
     /// Only counts the frame's page, if the fuzzer can go on meanwhile. Says whether it did.
@@ -119,5 +123,23 @@ impl Hosted {
         counts.add(self.clock.ours as u64, &Event::<()>::End);
         let detector_ran = self.latest.as_ref().is_some_and(|frame| frame.seen().detector_ran);
         Summary { counts, skimmed: self.skimmed, models: self.refiner.models(detector_ran) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_goes_on_whatever_the_client_says() {
+        let read = |times: [Option<f64>; 3]| {
+            let mut clock = Clock::default();
+            times.map(|theirs| clock.read(theirs, 100.0))
+        };
+        assert_eq!(read([9000.0, 9500.0, 9750.0].map(Some)), [100, 600, 850]);
+        for wrong in [[3.0, 2.0, 1.0].map(Some), [0.0, 0.2, 0.4].map(Some), [None, Some(5e9), None]]
+        {
+            assert_eq!(read(wrong), [100, 200, 300]);
+        }
     }
 }

@@ -11,6 +11,8 @@ use axum::http::StatusCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, de::DeserializeOwned};
 
+const MOST_LETTERS_QUOTED: usize = 120;
+
 /// The query that comes with a session's frame.
 #[derive(Deserialize)]
 pub struct FrameQuery {
@@ -28,6 +30,7 @@ pub struct Footage {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with `image`")]
 struct Still {
     image: String,
     t_ms: Option<f64>,
@@ -35,6 +38,10 @@ struct Still {
 
 pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     let wrong = |cause: String| {
+        // The cause quotes the wrong value, which may be a whole picture.
+        let words =
+            cause.split(' ').map(|word| &word[..word.floor_char_boundary(MOST_LETTERS_QUOTED)]);
+        let cause = words.collect::<Vec<_>>().join(" ");
         Problem::bad_request(format!("the body is not the JSON in /openapi.json: {cause}"))
     };
     let object: serde_json::Map<_, _> =
@@ -79,13 +86,18 @@ impl Footage {
             let image = BASE64_STANDARD.decode(&still.image);
             let image =
                 image.map_err(|cause| Problem::bad_request(format!("not base64: {cause}")))?;
-            let t_ms = still.t_ms.map(|t_ms| clock.read(t_ms));
+            let t_ms = still.t_ms.map(|t_ms| clock.read(Some(t_ms), 0.0));
             Ok(Frame { t_ms, ..frame(&image, limits)? }.with_widgets(&self.widgets))
         };
         let named = |(index, still)| {
             read(still)
                 .map_err(|Problem(status, why)| Problem(status, format!("frames[{index}]: {why}")))
         };
-        self.frames.iter().enumerate().map(named).collect()
+        let mut stills: Vec<_> = self.frames.iter().enumerate().collect();
+        if self.frames.iter().all(|still| still.t_ms.is_some()) {
+            stills
+                .sort_by(|(_, a), (_, b)| a.t_ms.unwrap_or(0.0).total_cmp(&b.t_ms.unwrap_or(0.0)));
+        }
+        stills.into_iter().map(named).collect()
     }
 }

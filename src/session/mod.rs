@@ -299,7 +299,10 @@ impl Session {
             // A game that moves on by itself, as from a loading screen, has held nobody.
             let has_moved_on =
                 takeover.moved_on_at.is_some_and(|at| self.now - at >= limits.min_observe_ms);
-            if takeover.is_follow_up || has_moved_on || looked_ms >= limits.max_observe_ms {
+            if takeover.ends_the_chain(looked_ms, limits)
+                || has_moved_on
+                || looked_ms >= limits.max_observe_ms
+            {
                 return self.hand_back(*takeover, Reason::NoHint);
             }
             return self.wait(Phase::Observing(takeover));

@@ -1,8 +1,8 @@
 //! One tarpit while the fuzzer is paused: the frames gathered, and what to try next.
 
-use super::{history::Look, lookout::Lookout, memory::Tarpit};
+use super::{history::Look, lookout::Lookout, memory::Tarpit, pace::clear_hand};
 use crate::{
-    config::Config,
+    config::{self, Config},
     frame::along_path,
     gesture::{Gesture, GestureKind},
     indicator::{Observation, sam::Mask},
@@ -78,6 +78,12 @@ impl Takeover {
         let middle = |gesture: &Gesture| along_path(&gesture.path(), 0.5);
         let is_same = |won: &&Gesture| (middle(won) - middle(next)).norm() <= 2.0 * tolerance;
         self.is_follow_up && self.winners.iter().filter(is_same).count() >= MOST_REPEATS
+    }
+
+    /// With no hint found so far. A hand that has only just come has not had time to travel.
+    pub fn ends_the_chain(&self, looked_ms: u64, limits: &config::Session) -> bool {
+        let has_hand = self.burst.iter().any(|frame| clear_hand(frame).is_some());
+        self.is_follow_up && (!has_hand || looked_ms >= limits.confirm_ms + limits.min_observe_ms)
     }
 
     pub fn stuck_frames(&self) -> Vec<Observation> {

@@ -268,7 +268,7 @@ impl World for Endless {
 #[test]
 fn a_hint_that_always_returns_leaves_the_fuzzer_its_turn() {
     let log = play(&mut Endless { strokes: 0 }, &Config::default(), 40_000);
-    assert!(log.escapes().len() >= 2 && log.paused_ms < 25_000, "{:?}", log.events);
+    assert!(log.escapes().len() >= 2 && log.longest_pause_ms < 20_000, "{}", log.longest_pause_ms);
 }
 
 #[test]

@@ -79,6 +79,8 @@ impl Chromium {
         let mut command = std::process::Command::new("/bin/sh");
         command.args(["-c", STARTER]).arg(profile.path()).arg(program).args(FLAGS);
         command.arg(format!("--user-data-dir={}", profile.path().display()));
+        // Its scratch files go with the profile. A socket is among them, whose path must be short.
+        command.current_dir(&profile).env("TMPDIR", ".");
         // Chromium refuses to start as root with its sandbox.
         command.args(signals::is_root().then_some("--no-sandbox")).args(site.flags());
         let errors: File = log.reopen().map_err(cannot_start)?;

@@ -25,15 +25,17 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use warden::{Tab, Warden};
 
-/// Addresses such as about:blank make no request that could be refused, and a long press would
-/// open a menu and so cancel the touch.
+/// Addresses such as about:blank make no request that could be refused, a touch lifts the pop-up
+/// blocker, and a long press would open a menu and so cancel the touch.
 const STAY_SCRIPT: &str = "
     if (self === top) self.navigation?.addEventListener('navigate', event => {
         if (!event.destination.url.startsWith('http')) event.preventDefault();
     });
+    self.open = (open => (url, target) => /^_(self|parent|top)$/i.test(target) ? open(url, target) : null)(open);
     addEventListener('contextmenu', event => event.preventDefault(), true);";
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
+const SCREENSHOT: &str = "Page.captureScreenshot";
 const FEWEST_MOVES: usize = 5;
 
 pub struct Browser {
@@ -70,8 +72,8 @@ impl Browser {
     }
 
     async fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Value, Fault> {
-        let mut answer = self.chromium.devtools.ask(session, method, params);
-        let asked_at = Instant::now();
+        let mut answer = self.chromium.devtools.ask(session, method, params.clone());
+        let (asked_at, mut loads) = (Instant::now(), self.warden.findings().loads);
         // A crashed tab answers nothing, so it is looked at while waiting.
         while asked_at.elapsed() < self.deadline() {
             match timeout(Duration::from_millis(200), &mut answer).await {
@@ -88,6 +90,11 @@ impl Browser {
                     return Err(Fault::Link(
                         "the game's page was lost, and is opened again".into(),
                     ));
+                }
+                // Nor does a page that is replaced while its picture is being taken.
+                Err(_) if method == SCREENSHOT && loads != self.warden.findings().loads => {
+                    loads = self.warden.findings().loads;
+                    answer = self.chromium.devtools.ask(session, method, params.clone());
                 }
                 Err(_) => {}
             }
@@ -182,7 +189,7 @@ impl Browser {
             self.open_tab().await?;
         }
         let how = json!({"format": "jpeg", "quality": 92, "optimizeForSpeed": true});
-        let shot = self.in_tab("Page.captureScreenshot", how).await?;
+        let shot = self.in_tab(SCREENSHOT, how).await?;
         decode(&BASE64_STANDARD.decode(text(&shot["data"])).unwrap_or_default())
             .map_err(Fault::Unusable)
     }

@@ -28,6 +28,10 @@ pub struct Findings {
     /// The HTTP status of the last page that failed.
     pub bad_status: Option<u64>,
     pub events: Vec<Event>,
+    /// How often the tab has begun a page.
+    pub loads: u32,
+    /// Windows that links have opened, and that are being closed.
+    strays: Vec<Value>,
     errors: Causes,
     refusals: Causes,
 }
@@ -112,6 +116,7 @@ impl Warden {
             "Page.frameNavigated" if is_our_tab && params["frame"]["parentId"].is_null() => {
                 let url = text(&params["frame"]["url"]);
                 findings.is_broken |= !findings.is_home(url);
+                findings.loads += 1;
                 if findings.home.is_none() && url.starts_with("http") {
                     findings.home = Url::parse(url).and_then(|url| url.join(".")).ok();
                 }
@@ -131,9 +136,11 @@ impl Warden {
                 devtools.tell(child, "Runtime.runIfWaitingForDebugger", json!({}));
             }
             "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {
-                let window = json!({"targetId": params["targetInfo"]["targetId"]});
-                devtools.tell(BROWSER, "Target.closeTarget", window);
+                let window = &params["targetInfo"]["targetId"];
+                findings.strays.push(window.clone());
+                devtools.tell(BROWSER, "Target.closeTarget", json!({"targetId": window}));
             }
+            "Target.targetDestroyed" => findings.strays.retain(|id| *id != params["targetId"]),
             "Page.javascriptDialogOpening" => {
                 devtools.tell(session_id, "Page.handleJavaScriptDialog", json!({"accept": true}));
             }
@@ -143,6 +150,9 @@ impl Warden {
 
     fn lets_through(&self, paused: &Value, findings: &mut Findings) -> bool {
         let Ok(url) = Url::parse(text(&paused["request"]["url"])) else { return false };
+        if findings.strays.contains(&paused["frameId"]) {
+            return false;
+        }
         let host = url.host_str().unwrap_or_default();
         let is_navigation =
             paused["resourceType"] == "Document" && paused["frameId"] == *findings.tab.target;
