@@ -75,7 +75,7 @@ fn errors_are_counted_once_for_each_cause_with_their_screen_and_steps() {
         let touches = 0;
         addEventListener("touchstart", () => { throw new RangeError(`<b>touch</b> ${++touches}`) });
         addEventListener("touchend", () => { Promise.reject({code: location.search}) });
-        new Worker(URL.createObjectURL(new Blob(["throw 'half a pair \\ud83d'"])));
+        for (const _ of [1, 2]) new Worker(URL.createObjectURL(new Blob(["throw 'half a pair \\ud83d'"])));
         </script>"#,
     );
     let explore = scratch.start(&["explore", "--no-escape"]);
@@ -110,7 +110,7 @@ fn a_game_stays_in_its_page_and_reaches_another_host_only_if_allowed() {
                     peer.createDataChannel("");
                     peer.setLocalDescription();
                 },
-                () => { if (open("http://OTHER")) throw "a window opened" },
+                () => { const ad = open("http://OTHER"); ad.focus(); if (!ad.closed) throw "it opened" },
                 () => document.querySelector("a").click(),
                 () => alert("an advert"),
                 () => location = "http://OTHER",
@@ -153,4 +153,14 @@ fn a_crash_and_a_hang_are_counted_and_the_game_starts_again() {
 
     explore.end_with("KILL");
     eventually("Chromium ends with us", || scratch.is_clean());
+}
+
+#[test]
+fn a_game_that_is_frozen_when_the_run_ends_has_failed() {
+    let scratch =
+        Scratch::with_page("<script>addEventListener('touchstart', () => { for (;;); })</script>");
+    fs::write(scratch.path("brief.toml"), "device.timeout_ms = 5000").unwrap();
+    let explore = scratch.start(&["explore", "--config=brief.toml"]);
+    eventually("it touches", || !scratch.events("step").is_empty());
+    assert_eq!(json(&explore.end_with("INT"), 1)["crashes"], 1);
 }

@@ -56,7 +56,7 @@ class Sidecar:
     def assist(self, device: Device, *, widgets: Boxes = ()) -> int:
         """Call it before each step of the fuzzer. It returns at once unless the fuzzer is stuck,
         and then when the fuzzer may go on. Gives the number of gestures performed."""
-        performed = 0
+        performed, widgets = 0, _listed(widgets)
         while True:
             began = time.monotonic()
             outcome: Outcome | None = "skipped" if self._owes_gesture else None
@@ -111,11 +111,16 @@ class Sidecar:
         self, frames: Iterable[Frame], *, t_ms: Iterable[float] | None = None, widgets: Boxes = ()
     ) -> list[Gesture]:
         """Ranks gestures for 8 to 15 frames of one screen. It leaves the session alone."""
+        if isinstance(frames, str | bytes | os.PathLike):
+            raise Error("`frames` is one path or picture. Give a list of them.")
         stills: list[dict[str, Any]] = [
             {"image": base64.b64encode(encoded(frame)).decode()} for frame in frames
         ]
         if t_ms is not None:
-            stills = [still | {"t_ms": float(t)} for still, t in zip(stills, t_ms, strict=True)]
+            times = [float(t) for t in t_ms]
+            if len(times) != len(stills):
+                raise Error(f"{len(times)} times for {len(stills)} frames. Give one for each.")
+            stills = [still | {"t_ms": t} for still, t in zip(stills, times, strict=True)]
         body = json.dumps({"frames": stills, "widgets": _listed(widgets)}).encode()
         return [gesture_from(one) for one in self._call("POST", "/v1/infer", body)["gestures"]]
 
@@ -154,7 +159,7 @@ class Sidecar:
 
 
 def _listed(widgets: Boxes) -> list[list[float]]:
-    boxes = [[float(side) for side in box] for box in widgets]
+    boxes = [list(map(float, box)) if isinstance(box, Iterable) else [] for box in widgets]
     if any(len(box) != 4 for box in boxes):
         raise Error("a widget is no box. Give each as (x0, y0, x1, y1).")
     return boxes[:MOST_WIDGETS]

@@ -10,6 +10,13 @@ from ._types import Error, Frame
 
 
 def encoded(frame: Frame) -> bytes:
+    try:
+        return _as_bytes(frame)
+    except OSError as cause:
+        raise Error(f"cannot read the screenshot: {cause}. Give a whole picture.") from cause
+
+
+def _as_bytes(frame: Frame) -> bytes:
     if isinstance(frame, bytes | bytearray | memoryview):
         return bytes(frame)
     if isinstance(frame, str | os.PathLike):

@@ -38,11 +38,17 @@ def test_bad_input_is_named_and_the_session_goes_on():
             (b"text", "PNG"),
             (np.zeros((64, 64, 3)), "uint8"),
             (None, "NoneType"),
+            ("absent.png", "absent.png"),
         ]:
             with pytest.raises(Error, match=words):
                 sidecar.step(frame)
-        with pytest.raises(Error, match="x0, y0, x1, y1"):
-            sidecar.step(FILES[0], widgets=[(1, 2)])
+        for widgets in [(1, 2)], (1, 2, 30, 40):
+            with pytest.raises(Error, match="x0, y0, x1, y1"):
+                sidecar.step(FILES[0], widgets=widgets)
+        with pytest.raises(Error, match="list"):
+            sidecar.infer(CASE)
+        with pytest.raises(Error, match="one for each"):
+            sidecar.infer(FILES, t_ms=[0])
         assert sidecar.step(FILES[0]).gesture is None
     assert sidecar.close()["states"] == 1
 

@@ -45,6 +45,10 @@ impl Device for PhoneOrBrowser {
         on_either!(self, device => device.return_to_game().await)
     }
 
+    fn ends_in_a_hang(&mut self) -> bool {
+        on_either!(self, device => device.ends_in_a_hang())
+    }
+
     fn take_crashes(&mut self) -> Vec<Event> {
         on_either!(self, device => device.take_crashes())
     }

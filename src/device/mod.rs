@@ -61,6 +61,11 @@ pub trait Device {
     /// One step on the way back from an intruder.
     async fn return_to_game(&mut self);
 
+    /// For the end of a run: whether it is the game that does not answer, which is then a crash.
+    fn ends_in_a_hang(&mut self) -> bool {
+        false
+    }
+
     /// The game's crashes and errors since the last call.
     fn take_crashes(&mut self) -> Vec<Event>;
 }

@@ -133,6 +133,7 @@ impl<D: Device> Sidecar<D> {
                 Err(fault) => self.endure(fault).await,
             };
         };
+        let failure = if self.device.ends_in_a_hang() { None } else { failure };
         self.log_crashes();
         let now = self.ms(Instant::now());
         let fuzzer_status = self.fuzzer.finish().await;

@@ -29,6 +29,8 @@ impl Causes {
         let place = details["stackTrace"]["callFrames"].get(0).unwrap_or(details);
         let number = |key: &str| place[key].as_u64().unwrap_or(0) + 1;
         let file = text(&place["url"]).split('?').next().unwrap_or("");
+        // A blob has a new address each time.
+        let file = if file.starts_with("blob:") { "blob" } else { file };
         let file = shortened(file.strip_prefix(origin).unwrap_or(file));
         let source = format!("{file}:{}:{}", number("lineNumber"), number("columnNumber"));
         let message = shortened(&message);

@@ -26,12 +26,17 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use warden::{Tab, Warden};
 
 /// Addresses such as about:blank make no request that could be refused, a touch lifts the pop-up
-/// blocker, and a long press would open a menu and so cancel the touch.
+/// blocker, and a long press would open a menu and so cancel the touch. A sound game may use the
+/// window that it asked for, so it gets a closed one.
 const STAY_SCRIPT: &str = "
     if (self === top) self.navigation?.addEventListener('navigate', event => {
         if (!event.destination.url.startsWith('http')) event.preventDefault();
     });
-    self.open = (open => (url, target) => /^_(self|parent|top)$/i.test(target) ? open(url, target) : null)(open);
+    {
+        const open = self.open, nothing = () => {};
+        const closed = {closed: true, location: {}, close: nothing, focus: nothing, postMessage: nothing};
+        self.open = (url, target) => /^_(self|parent|top)$/i.test(target) ? open(url, target) : closed;
+    }
     addEventListener('contextmenu', event => event.preventDefault(), true);";
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
@@ -45,13 +50,22 @@ pub struct Browser {
     /// In CSS pixels.
     screen: Size,
     silences: u32,
+    /// Whether a deadline has passed since the last screenshot.
+    is_frozen: bool,
 }
 
 impl Browser {
     pub async fn open(site: Site, screen: Size, config: &Config) -> Result<Self> {
         let warden = Warden::new(site);
         let chromium = Self::start(&warden, config).await?;
-        let mut browser = Self { chromium, warden, config: config.clone(), screen, silences: 0 };
+        let mut browser = Self {
+            chromium,
+            warden,
+            config: config.clone(),
+            screen,
+            silences: 0,
+            is_frozen: false,
+        };
         browser.open_tab().await?;
         Ok(browser)
     }
@@ -99,7 +113,7 @@ impl Browser {
                 Err(_) => {}
             }
         }
-        self.silences += 1;
+        (self.silences, self.is_frozen) = (self.silences + 1, true);
         if self.silences >= SILENCES_OF_A_HANG {
             self.warden.findings().crash("hang");
         }
@@ -190,6 +204,7 @@ impl Browser {
         }
         let how = json!({"format": "jpeg", "quality": 92, "optimizeForSpeed": true});
         let shot = self.in_tab(SCREENSHOT, how).await?;
+        self.is_frozen = false;
         decode(&BASE64_STANDARD.decode(text(&shot["data"])).unwrap_or_default())
             .map_err(Fault::Unusable)
     }
@@ -255,6 +270,13 @@ impl Device for Browser {
     }
 
     async fn return_to_game(&mut self) {}
+
+    fn ends_in_a_hang(&mut self) -> bool {
+        if self.is_frozen {
+            self.warden.findings().crash("hang");
+        }
+        self.is_frozen
+    }
 
     fn take_crashes(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.warden.findings().events)

@@ -97,7 +97,12 @@ fn split_query(address: &str) -> (PathBuf, String) {
 /// The folder to serve, and the page's path in it.
 fn page_in_root(file: &Path, root: Option<&Path>) -> Result<(PathBuf, Vec<String>)> {
     let file = if file.is_dir() { file.join("index.html") } else { file.into() };
-    let page = file.canonicalize().map_err(|cause| {
+    // A page that is a link still has its files beside the link.
+    let resolved = file.metadata().and_then(|_| {
+        let folder = std::path::absolute(&file)?.with_file_name("").canonicalize()?;
+        Ok(folder.join(file.file_name().unwrap_or_default()))
+    });
+    let page = resolved.map_err(|cause| {
         Error::Input(format!(
             "cannot read {}: {cause}. Give --url an HTML file, a folder with index.html, or an \
              address that begins with http:// or https://.",

@@ -33,6 +33,7 @@ pub struct Findings {
     /// Windows that links have opened, and that are being closed.
     strays: Vec<Value>,
     errors: Causes,
+    crashes: Causes,
     refusals: Causes,
 }
 
@@ -43,7 +44,7 @@ impl Findings {
 
     pub fn crash(&mut self, kind: &str) {
         self.is_broken = true;
-        if self.errors.is_new(kind.into()) {
+        if self.crashes.is_new(kind.into()) {
             self.events.push(Event::Crash { kind: kind.into(), process: "Chromium".into() });
         }
     }
@@ -160,8 +161,10 @@ impl Warden {
         if is_navigation && (bad_status.is_some() || !findings.is_home(url.as_str())) {
             findings.bad_status = bad_status;
             if findings.home.is_some() {
-                findings
-                    .refuse(format!("the game tried to leave for a page of {host}, and was kept"));
+                findings.refuse(match bad_status {
+                    Some(status) => format!("the game was kept from {}: HTTP {status}", url.path()),
+                    None => format!("the game tried to leave for a page of {host}, and was kept"),
+                });
             }
             return false;
         }
