@@ -69,6 +69,24 @@ fn a_tutorial_is_passed_with_real_touches_and_no_chromium_is_left() {
 }
 
 #[test]
+fn an_animation_follows_variables_that_are_set_after_it_starts() {
+    let scratch = Scratch::with_page(
+        r#"<style>@keyframes glide { from { transform: scale(0.9) } to { transform: translate(var(--way)) } }</style>
+        <body><script>setTimeout(() => {
+            const sheet = document.body.appendChild(document.createElement("div"));
+            sheet.style = "position: fixed; inset: 0; left: -200vw; width: 200vw; background: red; animation: glide 1s infinite";
+            sheet.getBoundingClientRect();
+            sheet.style.setProperty("--way", "200vw");
+        }, 300)</script>"#,
+    );
+    let mut record = slidescout(&["record", "case", "--url", "a game #1 游戏.html"]);
+    assert!(record.current_dir(&scratch.0).status().unwrap().success());
+    let files = fs::read_dir(scratch.path("case")).unwrap().flatten();
+    let mut frames = files.filter_map(|file| image::open(file.path()).ok());
+    assert!(frames.any(|frame| frame.to_rgb8()[(50, 300)][1] < 100), "the sheet never came in");
+}
+
+#[test]
 fn errors_are_counted_once_for_each_cause_with_their_screen_and_steps() {
     let scratch = Scratch::with_page(
         r#"<script>

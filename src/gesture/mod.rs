@@ -4,6 +4,7 @@ mod candidate;
 mod chance;
 mod ends;
 mod explanations;
+mod grip;
 mod paper;
 mod proposals;
 mod ranking;

@@ -3,6 +3,7 @@
 use super::{
     Candidate, Gesture, GestureKind, chance,
     explanations::Stage,
+    grip::grip,
     paper,
     things::{detail, things},
 };
@@ -61,7 +62,8 @@ impl Ranker<'_> {
         let tolerance = config.distinct * self.frame.view.extent().min();
         let mut ranked: Vec<Gesture> = Vec::new();
         let mut admit = |candidate: &Candidate, score: f32| {
-            let gesture = self.gesture(&candidate.path, score, candidate.source);
+            let path = self.gripped(&candidate.path, widgets);
+            let gesture = self.gesture(&path, score, candidate.source);
             let is_new = !ranked.iter().any(|known| known.is_near(&gesture, tolerance));
             let is_taken = is_new && ranked.len() < config.candidates;
             ranked.extend(is_taken.then_some(gesture));
@@ -122,6 +124,16 @@ impl Ranker<'_> {
             (direction(end - start), ((end - start).norm() / (0.4 * self.side())).min(1.0));
         let detail = |point| detail(self.background, point) + 4.0;
         -1.2 * way.y * reach + 0.3 * way.x + (detail(start) / detail(end)).ln().clamp(-1.2, 1.2)
+    }
+
+    /// A short stroke keeps its start, as moving that would turn it.
+    fn gripped(&self, path: &[Point], widgets: &[Rect]) -> Vec<Point> {
+        let (mut path, start) = (path.to_vec(), grip(self.background, widgets, path[0]));
+        let is_slight = (start - path[0]).norm() < 0.2 * path_length(&path);
+        if is_slight && self.config.ranking == Ranking::Chance {
+            path[0] = start;
+        }
+        path
     }
 
     fn gesture(&self, path: &[Point], score: f32, source: &'static str) -> Gesture {

@@ -39,6 +39,8 @@ const FLAGS: &[&str] = &[
     "--enable-unsafe-swiftshader",
     "--disable-gpu-compositing",
     "--disable-accelerated-2d-canvas",
+    // Or an animation misses CSS variables that are set just after it starts, and a hand stays put.
+    "--disable-threaded-animation",
     // Or a swipe to the right would go back a page.
     "--disable-features=OverscrollHistoryNavigation,TouchpadOverscrollHistoryNavigation,Translate,MediaRouter",
 ];
