@@ -224,7 +224,8 @@ impl Browser {
         for (&to, done) in moves.iter().zip(0..) {
             let due = |done: u32| began + ms(gesture.duration_ms) * done / moves.len() as u32;
             let left = moves.len() - 1 - done as usize;
-            let is_needed = left % moves.len().div_ceil(FEWEST_MOVES) == 0 || path.contains(&to);
+            let is_needed =
+                left.is_multiple_of(moves.len().div_ceil(FEWEST_MOVES)) || path.contains(&to);
             if is_needed || Instant::now() < due(done + 1) {
                 sleep_until(due(done)).await;
                 self.touch("touchMove", Some(to)).await?;
