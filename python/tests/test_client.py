@@ -1,5 +1,4 @@
 import json
-import math
 import subprocess
 import sys
 import time
@@ -20,15 +19,19 @@ def rgb(file):
     return Image.open(file).convert("RGB")
 
 
-def test_every_form_of_frame_gives_the_same_gesture(monkeypatch):
+def is_in(box, x, y):
+    return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+
+
+def test_every_form_of_frame_gives_the_right_gesture(monkeypatch):
     monkeypatch.setenv("http_proxy", "not a proxy")
     forms = [str, Path.read_bytes, Image.open, lambda file: np.asarray(rgb(file).convert("RGBA"))]
+    answer = json.loads((CASE / "case.json").read_text())["answers"][0]
     with Sidecar() as sidecar:
-        expected = sidecar.infer(FILES, t_ms=TIMES)[0]
-        assert expected.kind == "swipe"
-        for form in forms:
+        for form in [Path, *forms]:
             best = sidecar.infer(map(form, FILES), t_ms=np.array(TIMES))[0]
-            assert all(math.dist(best.points[end], expected.points[end]) < 15 for end in (0, -1))
+            assert is_in(answer["start"], *best.points[0])
+            assert is_in(answer["end"], *best.points[-1])
 
 
 def test_bad_input_is_named_and_the_session_goes_on():
