@@ -88,7 +88,9 @@ fn a_logs_text_stays_text_and_only_its_own_pictures_are_shown() {
         command.arg(&run);
         command
     };
-    assert_eq!(common::json(&report().output().unwrap(), 0)["js_errors"], 1);
+    let output = report().output().unwrap();
+    assert_eq!(common::json(&output, 0)["js_errors"], 1);
+    assert!(stderr(&output).contains("cut lines in events.jsonl: 1."));
     let page = page(&run);
     assert_eq!(page.matches("&lt;script&gt;").count(), 4);
     assert!(

@@ -30,6 +30,12 @@ pub fn run(Arguments { folder }: &Arguments, printer: Printer) -> Result<ExitCod
 
 pub fn write(folder: &Path) -> Result<(PathBuf, Counts)> {
     let (run, file) = (PastRun::read(folder)?, folder.join(FILE_NAME));
+    if run.unread_lines > 0 {
+        crate::text::note(format_args!(
+            "damaged or cut lines in events.jsonl: {}. The page and the counts leave them out.",
+            run.unread_lines
+        ));
+    }
     std::fs::write(&file, run_page(&run)).map_err(|cause| Error::unwritable(&file, cause))?;
     Ok((file, run.counts))
 }
