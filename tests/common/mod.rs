@@ -63,6 +63,14 @@ pub struct Running(pub Option<Child>);
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
+        // Tests that run under `nohup` would pass their deafness to SIGHUP on.
+        #[cfg(unix)]
+        {
+            use nix::sys::signal::{SIGHUP, SigHandler, signal};
+            use std::os::unix::process::CommandExt;
+            // SAFETY: `signal` is async-signal-safe, and installs no handler here.
+            unsafe { command.pre_exec(|| Ok(signal(SIGHUP, SigHandler::SigDfl).map(drop)?)) };
+        }
         Self(Some(command.stdout(Stdio::piped()).spawn().unwrap()))
     }
 
