@@ -49,6 +49,9 @@ mod text;
 mod trajectory;
 
 #[doc(hidden)]
+#[path = "parsers.rs"]
+pub mod __parsers;
+#[doc(hidden)]
 #[path = "stages.rs"]
 pub mod __stages;
 

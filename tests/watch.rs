@@ -152,6 +152,104 @@ fn both_leases_run_out_after_we_are_killed() {
 }
 
 #[test]
+fn after_a_kill_at_any_moment_the_fuzzers_run_and_the_folder_opens() {
+    std::thread::scope(|scope| {
+        for event in ["start", "tarpit", "gesture", "case", "escaped"] {
+            scope.spawn(move || {
+                let (phone, scratch) = (Phone::start(&["--monkey"]), Scratch::new());
+                let fuzzer = Running::start(Command::new("sleep").arg("200"));
+                let watch =
+                    scratch.watch(&phone, &["--pause", "both", "--pid", &fuzzer.id().to_string()]);
+                scratch.wait_for(event);
+                watch.end_with("KILL");
+                eventually("all is let go", || {
+                    let status = phone.status();
+                    !is_stopped(fuzzer.id())
+                        && status["monkey_stopped"] == false
+                        && status["finger_down"] == false
+                });
+                common::json(
+                    &slidescout(&["report", "--json", &scratch.path("run")]).output().unwrap(),
+                    0,
+                );
+            });
+        }
+    });
+}
+
+#[test]
+fn a_second_sidecar_on_one_phone_is_refused_until_the_first_is_gone() {
+    let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    let first = scratch.watch(&phone, &[]);
+    scratch.wait_for("start");
+    let by_name = format!("tcp:localhost:{}", phone.port);
+    assert_refused(
+        phone.command("explore", &[]).env("ADB_SERVER_SOCKET", by_name),
+        3,
+        &["already using arcade-1"],
+    );
+    common::json(&Phone::start(&[]).watch(&["--duration", "1s"]).output().unwrap(), 0);
+    first.end_with("KILL");
+    common::json(&phone.watch(&["--duration", "1s"]).output().unwrap(), 0);
+}
+
+#[test]
+fn a_package_name_is_only_text_to_the_phones_shell() {
+    let phone = Phone::start(&[]);
+    let name = "x; input tap 1 1; $(input tap 2 2)";
+    common::json(
+        &phone.command("explore", &["--package", name, "--duration", "4s"]).output().unwrap(),
+        3,
+    );
+    assert_eq!(phone.status()["strokes"], 0);
+}
+
+#[test]
+fn a_disk_that_takes_nothing_more_costs_evidence_and_not_the_run() {
+    common::json(&slidescout(&["setup", "--json"]).output().unwrap(), 0);
+    let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    let mut limited = Command::new("sh");
+    limited.args([
+        "-c",
+        r#"trap '' XFSZ; ulimit -f 1; exec "$@""#,
+        "sh",
+        BINARY,
+        "watch",
+        "--json",
+        "--out",
+        &scratch.path("run"),
+    ]);
+    let watch = Running::start(
+        limited
+            .env("ADB_SERVER_SOCKET", format!("tcp:{}", phone.port))
+            .env_remove("ANDROID_SERIAL")
+            .stderr(std::process::Stdio::piped()),
+    );
+    eventually("both lessons are passed", || phone.status()["pages_reached"] == 3);
+    let output = watch.end_with("INT");
+    assert!(common::json(&output, 0)["escaped"].as_u64() >= Some(1));
+    assert_eq!(stderr(&output).matches("some evidence is left out").count(), 1);
+    let report = slidescout(&["report", "--json", &scratch.path("run")]).output().unwrap();
+    assert!(common::json(&report, 0)["tarpits"] == 1 && stderr(&report).is_empty());
+}
+
+#[test]
+fn the_guards_flags_reach_the_run_and_wrong_ones_are_named() {
+    let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    let watch = scratch.watch(
+        &phone,
+        &["--dry-run", "--no-taps", "--max-pause", "20s", "--keep-out", "0,0,100%,10%"],
+    );
+    scratch.wait_for("gave_up");
+    assert_eq!(common::json(&watch.end_with("INT"), 0)["gestures"], 1);
+    assert_eq!(phone.status()["strokes"], 0);
+    let left_alone = phone.watch(&["--leave-alone", ".Main", "--duration", "2s"]).output().unwrap();
+    assert!(left_alone.status.code() == Some(3) && stderr(&left_alone).contains("left alone"));
+    assert_refused(&mut phone.watch(&["--max-pause", "1ms"]), 2, &["--max-pause", "from 1000"]);
+    assert!(stderr(&phone.watch(&["--keep-out", "0,0.9,1,1"]).output().unwrap()).contains("90%"));
+}
+
+#[test]
 fn a_lost_phone_resumes_the_fuzzer_and_ends_with_3() {
     let (phone, scratch) = (Phone::start(&[]), Scratch::new());
     let fuzzer = Running::start(Command::new("sleep").arg("200"));
@@ -200,6 +298,7 @@ fn the_rate_of_screenshots_can_be_capped() {
 #[test]
 fn only_the_games_crashes_count() {
     let (phone, scratch) = (Phone::start(&[]), Scratch::new());
+    phone.exec("am crash dev.slidescout.arcade");
     let watch = scratch.watch(&phone, &["--package", "dev.slidescout.arcade"]);
     scratch.wait_for("tarpit");
     phone.exec("am crash dev.slidescout.arcade2; am crash dev.slidescout.arcade:web");

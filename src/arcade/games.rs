@@ -65,6 +65,11 @@ impl Game {
         Self { title, page: 0, hint_from_ms: 0 }
     }
 
+    /// As after a restart.
+    pub fn anew(&self) -> Self {
+        Self::new(self.title)
+    }
+
     pub fn pages(&self) -> usize {
         self.title.lessons().len() + LEVELS
     }

@@ -1,20 +1,28 @@
 //! Built-in games, on a built-in phone that speaks the adb protocol.
 
+mod display;
 pub mod games;
-mod phone;
+pub mod mishaps;
+mod output;
+pub mod phone;
+mod quirks;
 pub mod screens;
-mod server;
-mod shell;
+pub mod server;
+pub mod shell;
+mod tools;
+pub mod touch;
 
 pub use phone::Status;
+pub use quirks::Quirks;
 pub use server::SERIAL;
 
 use crate::error::{Error, Result};
-use games::Title;
+use games::Game;
 use phone::Phone;
 use std::{
     net::{Ipv4Addr, SocketAddrV4},
     sync::Arc,
+    time::Duration,
 };
 use tokio::{net::TcpListener, task::JoinSet};
 
@@ -22,24 +30,28 @@ use tokio::{net::TcpListener, task::JoinSet};
 pub struct Arcade {
     pub address: SocketAddrV4,
     phone: Arc<Phone>,
-    _tasks: JoinSet<()>,
+    tasks: JoinSet<()>,
 }
 
 impl Arcade {
     /// Port 0 takes any free one.
-    pub async fn start(title: Title, port: u16, with_monkey: bool) -> Result<Self> {
+    pub async fn start(game: Game, port: u16, quirks: Quirks) -> Result<Self> {
         let taken = |cause| {
             Error::Service(format!("cannot listen on port {port}: {cause}. Choose another --port."))
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(taken)?;
         let address =
             SocketAddrV4::new(Ipv4Addr::LOCALHOST, listener.local_addr().map_err(taken)?.port());
-        let (phone, mut tasks) = (Arc::new(Phone::new(title, with_monkey)), JoinSet::new());
+        let (phone, mut tasks) = (Arc::new(Phone::new(game, quirks)), JoinSet::new());
         tasks.spawn(server::serve(listener, phone.clone()));
-        if with_monkey {
+        if phone.quirks.monkey {
             tasks.spawn(phone.clone().run_monkey());
         }
-        Ok(Self { address, phone, _tasks: tasks })
+        Ok(Self { address, phone, tasks })
+    }
+
+    pub fn suffer_at_random(&mut self, seed: u64, mean_gap: Duration) {
+        self.tasks.spawn(self.phone.clone().suffer_at_random(seed, mean_gap));
     }
 
     pub fn status(&self) -> Status {

@@ -50,6 +50,27 @@ pub fn draw(game: &Game, now_ms: u64) -> Canvas {
     canvas
 }
 
+/// Its hand is as good as any tutorial's.
+pub fn advert(now_ms: u64) -> Canvas {
+    let mut canvas = Canvas::new(SCREEN, [235, 90, 160, 255]);
+    let lesson = Lesson { from: Point::new(270.0, 620.0), to: Point::new(270.0, 330.0) };
+    canvas.centred_text("SWIPE TO BUY", Point::new(270.0, 180.0), 36.0, WHITE);
+    canvas.disc(lesson.from, 46.0, PIECES[1]);
+    hint(&mut canvas, lesson, now_ms);
+    canvas
+}
+
+pub fn with_dialog(mut canvas: Canvas) -> Canvas {
+    let [right, bottom] = SCREEN.extent().into();
+    canvas.polygon(
+        &[[0.0, 0.0], [right, 0.0], [right, bottom], [0.0, bottom]].map(Point::from),
+        [0, 0, 0, 110],
+    );
+    canvas.panel(Rect::new(50.0, 170.0, 490.0, 300.0), 14.0, WHITE);
+    canvas.centred_text("SYSTEM", Point::new(270.0, 235.0), 32.0, INK);
+    canvas
+}
+
 fn scene(canvas: &mut Canvas, game: &Game, lesson: Lesson) {
     if game.title == Title::Orchard {
         canvas.panel(Rect::new(-40.0, 560.0, 580.0, 1000.0), 30.0, [90, 170, 70, 255]);

@@ -1,15 +1,17 @@
 //! As much of a shell as adb clients use. Nothing here reaches this machine's own shell.
 
-use super::phone::{Output, Phone};
+use super::{output::Output, phone::Phone};
 use std::{pin::Pin, sync::Arc};
 
+const MAX_DEPTH: u32 = 4;
+
 /// A command or a `( group )`, with what follows it up to the next `;` or `&`.
-struct Statement<'a> {
+pub struct Statement<'a> {
     text: &'a str,
     in_background: bool,
 }
 
-fn statements(script: &str) -> Vec<Statement<'_>> {
+pub fn statements(script: &str) -> Vec<Statement<'_>> {
     let (mut found, mut start, mut depth, mut quote, mut before) = (Vec::new(), 0, 0, None, ' ');
     for (index, letter) in script.char_indices().chain([(script.len(), ';')]) {
         match (quote, letter) {
@@ -35,17 +37,25 @@ fn statements(script: &str) -> Vec<Statement<'_>> {
     found
 }
 
-/// Gives the last command's exit code.
+/// Gives the last command's exit code. `depth` counts the brackets around it.
 pub fn run(
     phone: Arc<Phone>,
     script: String,
     output: Output,
+    depth: u32,
 ) -> Pin<Box<dyn Future<Output = u8> + Send>> {
     Box::pin(async move {
+        if depth > MAX_DEPTH {
+            return output.fail("sh: brackets are nested too deep", 2);
+        }
         let (mut code, mut last_job) = (0, 0);
         for Statement { text, in_background } in statements(&script) {
-            let text = text.replace("$?", &code.to_string()).replace("$!", &last_job.to_string());
-            let command = command(phone.clone(), text, output.clone());
+            let mut text =
+                text.replace("$?", &code.to_string()).replace("$!", &last_job.to_string());
+            if !text.starts_with('(') {
+                text = substituted(&phone, text, depth).await;
+            }
+            let command = command(phone.clone(), text, output.clone(), depth);
             match in_background {
                 true => (code, last_job) = (0, phone.start_job(command)),
                 false => code = command.await,
@@ -55,7 +65,27 @@ pub fn run(
     })
 }
 
-fn command(phone: Arc<Phone>, text: String, output: Output) -> impl Future<Output = u8> + Send {
+/// With the output of its first `$(command)` in that place.
+async fn substituted(phone: &Arc<Phone>, text: String, depth: u32) -> String {
+    let parts = text.split_once("$(").filter(|(before, _)| !before.contains('\''));
+    let Some((before, (inner, after))) =
+        parts.and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
+    else {
+        return text;
+    };
+    let (output, mut written) = Output::new();
+    run(phone.clone(), inner.into(), output.without(false, true), depth + 1).await;
+    let bytes: Vec<u8> =
+        std::iter::from_fn(|| written.try_recv().ok()).flat_map(|(_, bytes)| bytes).collect();
+    format!("{before}{}{after}", String::from_utf8_lossy(&bytes).trim())
+}
+
+fn command(
+    phone: Arc<Phone>,
+    text: String,
+    output: Output,
+    depth: u32,
+) -> impl Future<Output = u8> + Send {
     let group = text.strip_prefix('(').and_then(|rest| rest.rsplit_once(')'));
     let mut words = shlex::split(group.map_or(&text, |(_, after)| after));
     let group = group.map(|(inner, _)| inner.to_string());
@@ -68,7 +98,7 @@ fn command(phone: Arc<Phone>, text: String, output: Output) -> impl Future<Outpu
         .for_each(|words| words.retain(|word| !word.contains(['<', '>']) && word != "exec"));
     async move {
         match (group, words) {
-            (Some(inner), _) if !inner.contains('(') => run(phone, inner, output).await,
+            (Some(inner), _) => run(phone, inner, output, depth + 1).await,
             (None, Some(words)) => phone.tool(&words, &output).await,
             _ => output.fail("sh: syntax error", 2),
         }

@@ -1,16 +1,20 @@
 use super::{Printer, interruption};
 use crate::{
     Config,
-    arcade::{Arcade, SERIAL, games::Title},
-    config::Encoding,
+    arcade::{
+        Arcade, Quirks, SERIAL,
+        games::{Game, Title},
+    },
     device::{
         Device,
-        adb::{self, Link, Phone},
+        adb::{self, Link, Phone, Server},
     },
     error::{Error, Result},
     fuzzer::random,
 };
 use std::{process::ExitCode, time::Duration};
+
+const BETWEEN_MISHAPS: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,14 +23,18 @@ pub struct Arguments {
     /// The port on 127.0.0.1; 0 takes any free one
     #[arg(long, default_value_t = 0)]
     port: u16,
-    /// Run a Monkey on the phone
-    #[arg(long)]
-    monkey: bool,
+    /// Let random mishaps befall the phone, such as a lost link, an advert or a crash
+    #[arg(long, value_name = "SEED")]
+    mishaps: Option<u64>,
+    #[command(flatten)]
+    quirks: Quirks,
 }
 
 pub async fn run(arguments: Arguments, printer: Printer) -> Result<ExitCode> {
     let interrupted = interruption()?;
-    let arcade = Arcade::start(arguments.game, arguments.port, arguments.monkey).await?;
+    let mut arcade =
+        Arcade::start(Game::new(arguments.game), arguments.port, arguments.quirks).await?;
+    arguments.mishaps.inspect(|&seed| arcade.suffer_at_random(seed, BETWEEN_MISHAPS));
     let port = arcade.address.port();
     let text = format!(
         "Serving {SERIAL} until Ctrl-C. In another terminal:\nexport ANDROID_ADB_SERVER_PORT={port}"
@@ -41,8 +49,8 @@ pub async fn fuzz(config: &Config) -> Result<ExitCode> {
     let server = adb::server_address(|name| std::env::var(name).ok())?;
     // Longer than any pause: a call that was under way when we were stopped must not time out.
     let deadline = Duration::from_millis(config.session.max_pause_ms) * 10;
-    let link = Link::open(server, Some(SERIAL), deadline).await?;
-    let mut phone = Phone::connect(link, None, Encoding::Raw).await?;
+    let link = Link::open(Server::At(server), Some(SERIAL), deadline).await?;
+    let mut phone = Phone::connect(link, None, config).await?;
     let screen = phone.capture(false).await?.frame.size;
     for gesture in random::gestures(screen, 1) {
         phone.perform(&gesture, screen).await.map_err(Error::from)?;

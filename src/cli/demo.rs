@@ -5,7 +5,10 @@ use super::{
 };
 use crate::{
     Config, Models,
-    arcade::{Arcade, Status, games::Title},
+    arcade::{
+        Arcade, Quirks, Status,
+        games::{Game, Title},
+    },
     error::Result,
     fuzzer::HostFuzzer,
     record::{CASES_FOLDER, EVENTS_FILE, PICTURES_FOLDER},
@@ -48,8 +51,8 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         OWN_FOLDER.into()
     });
     let models = Models::load(config);
-    let helped = Arcade::start(arguments.arcade, 0, false).await?;
-    let alone = Arcade::start(arguments.arcade, 0, false).await?;
+    let helped = Arcade::start(Game::new(arguments.arcade), 0, Quirks::default()).await?;
+    let alone = Arcade::start(Game::new(arguments.arcade), 0, Quirks::default()).await?;
     let fuzzer: Vec<OsString> =
         vec![std::env::current_exe().map_err(out_of_resources)?.into(), "random-fuzzer".into()];
     note("one random fuzzer on each of two built-in phones; only the first has the sidecar");

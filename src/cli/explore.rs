@@ -5,14 +5,14 @@ use super::{
 };
 use crate::{
     Config, Models,
-    device::PhoneOrBrowser,
+    device::{Device, PhoneOrBrowser},
     error::{Error, Result},
     fuzzer::{Fuzzer, Pause},
     record::{About, Journal},
-    run::Sidecar,
+    run::{Plan, Sidecar},
     text::note,
 };
-use std::{process::ExitCode, time::Duration};
+use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,24 +30,25 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let Arguments { no_escape, seed, live } = arguments;
     let config = live.applied_to(config)?;
     let arcade = live.target.start_arcade().await?;
-    let Connection { mut device, name, .. } =
-        live.target.connect(arcade.as_ref(), live.package.clone(), &config).await?;
+    let Connection { mut device, name, _claim, .. } =
+        live.target.connect(arcade.as_ref(), live.package.clone(), true, &config).await?;
     // Random touches must not go on into the phone's other apps.
-    if let PhoneOrBrowser::Phone(phone) = &mut device
-        && !phone.keep_to_one_game().await
-    {
+    let _ = device.check_front().await;
+    if matches!(&device, PhoneOrBrowser::Phone(phone) if phone.game().is_none()) {
         return Err(Error::Service(format!(
-            "no app is in front on {name}. Start the game, or give --package."
+            "no game is in front on {name}. Start the game, or give --package."
         )));
     }
     let models = Models::load(&config);
-    let about = About { target: name.clone(), seed: Some(seed), no_escape };
-    let journal = Journal::open(live.out.as_deref(), live.package.clone(), about)?;
+    let (seed, dry_run) = (Some(seed), live.guards.dry_run);
+    let about = About { target: name.clone(), seed, no_escape, dry_run };
+    let journal = Journal::open(live.out.as_deref(), live.package.clone(), about, &config)?;
     let stop = live.stop()?;
     note(format!("exploring {name}"));
-    let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, Duration::ZERO);
-    let sidecar = Sidecar::new(device, no_other_fuzzer, models, &config, journal);
-    let outcome = sidecar.exploring(seed, no_escape).run(stop).await;
+    let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, &config);
+    let plan = Plan { seed, no_escape, dry_run, outlives_monkey: true };
+    let outcome =
+        Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal).run(stop).await;
     live.write_report();
     printer.print(&outcome, &summary(&outcome));
     exit_code(outcome)

@@ -1,8 +1,10 @@
 //! What `watch`, `explore` and `demo` share: their flags, and how a run ends.
 
 use super::{duration, interruption, report, target::Target};
-use crate::{Config, error::Result, run::Outcome, text::note};
+use crate::{Config, config::Area, error::Result, record::Cause, run::Outcome, text::note};
 use std::{path::PathBuf, process::ExitCode, time::Duration};
+
+const MOST_CAUSES_PRINTED: usize = 20;
 
 #[derive(clap::Args, Default)]
 pub struct Live {
@@ -21,13 +23,58 @@ pub struct Live {
     /// Take at most this many screenshots a second [default: 10]
     #[arg(long, value_name = "N")]
     pub max_fps: Option<f64>,
+    /// The most that the --out folder may hold, in millions of bytes [default: 500]
+    #[arg(long, value_name = "MB")]
+    pub max_out_mb: Option<f64>,
+    #[command(flatten)]
+    pub guards: Guards,
     #[command(flatten)]
     pub target: Target,
 }
 
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "What is left alone")]
+pub struct Guards {
+    /// Touch and pause nothing, and only say what would be done
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Never touch this box, in pixels or shares, such as 0,90%,100%,100%. May be repeated
+    #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = area)]
+    keep_out: Vec<String>,
+    /// Touch nothing in an activity with this in its name, as in adverts and billing. May be repeated
+    #[arg(long, value_name = "NAME")]
+    leave_alone: Vec<String>,
+    /// Obey only hands that drag, and none that tap
+    #[arg(long)]
+    no_taps: bool,
+    /// Never keep the fuzzer waiting for longer than this at a time [default: 40s]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    max_pause: Option<Duration>,
+}
+
+fn area(text: &str) -> Result<String, String> {
+    text.parse::<Area>().map(|_| text.into())
+}
+
+impl Guards {
+    fn applied_to(&self, config: Config) -> Result<Config> {
+        let pause_ms = self.max_pause.map(|pause| pause.as_millis().min(u32::MAX.into()) as u32);
+        // A short pause must leave time for a stroke.
+        let observe_ms =
+            pause_ms.map(|pause_ms| (config.session.min_observe_ms as u32).min(pause_ms / 2));
+        config
+            .with_flag("--max-pause", ("session", "min_observe_ms"), observe_ms)?
+            .with_flag("--max-pause", ("session", "max_pause_ms"), pause_ms)?
+            .with_flag("--no-taps", ("gesture", "taps"), self.no_taps.then_some(false))?
+            .with_more("--keep-out", ("guard", "keep_out"), &self.keep_out)?
+            .with_more("--leave-alone", ("guard", "also_leave_alone"), &self.leave_alone)
+    }
+}
+
 impl Live {
     pub fn applied_to(&self, config: &Config) -> Result<Config> {
-        (config.clone())
+        (self.guards.applied_to(config.clone())?)
+            .with_flag("--max-out-mb", ("record", "max_mb"), self.max_out_mb)?
             .with_flag("--capture", ("device", "capture"), self.capture.clone())?
             .with_flag("--max-fps", ("device", "max_fps"), self.max_fps)
     }
@@ -54,7 +101,11 @@ pub fn summary(outcome: &Outcome) -> String {
     let counts = &outcome.counts;
     let models = if outcome.models.is_empty() { "none".into() } else { outcome.models.join(", ") };
     let [stuck, of] = [counts.stuck_ms, counts.duration_ms].map(|ms| ms / 1000);
-    format!(
+    let causes = outcome.causes.0.iter().map(|cause| {
+        let Cause { kind, message, source, count, after_escape, .. } = cause;
+        format!("\n{count} x {kind} {message:?} at {source:?}, {after_escape} after an escape")
+    });
+    let figures = format!(
         "pages {}, states {}, tarpits {}, escaped {}, gestures {}, crashes {}, JS errors {}\n\
          stuck for {stuck} of {of} s; models run: {models}",
         counts.pages,
@@ -64,7 +115,8 @@ pub fn summary(outcome: &Outcome) -> String {
         counts.gestures,
         counts.crashes,
         counts.js_errors
-    )
+    );
+    [figures].into_iter().chain(causes.take(MOST_CAUSES_PRINTED)).collect()
 }
 
 pub fn exit_code(outcome: Outcome) -> Result<ExitCode> {

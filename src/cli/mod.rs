@@ -2,6 +2,7 @@
 
 mod arcade;
 mod demo;
+mod doctor;
 mod eval;
 mod explore;
 mod infer;
@@ -77,6 +78,8 @@ enum Command {
     Record(record::Arguments),
     /// Set a case's answer
     Label(Box<label::Arguments>),
+    /// Check this machine and a phone, and say how to mend what fails
+    Doctor(doctor::Arguments),
     /// Fetch ONNX Runtime and SAM's weights ahead of time
     Setup(setup::Arguments),
     /// Serve a built-in game as an adb server with one phone
@@ -129,6 +132,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Record(arguments) => block_on(record::run(arguments, &config, printer)),
         Command::Label(arguments) => label::run(&arguments, printer),
         Command::Setup(arguments) => setup::run(&arguments, &config, printer),
+        Command::Doctor(arguments) => block_on(doctor::run(arguments, &config, printer)),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
         Command::Explore(arguments) => block_on(explore::run(arguments, &config, printer)),

@@ -38,7 +38,7 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     }
     let arcade = arguments.target.start_arcade().await?;
     let Connection { mut device, name, .. } =
-        arguments.target.connect(arcade.as_ref(), None, config).await?;
+        arguments.target.connect(arcade.as_ref(), None, false, config).await?;
     let mut case = Writer::new(folder, [("game", json!(arguments.game))]);
     let mut interrupted = pin!(interruption()?);
     note(format!("recording {name}; do not touch it"));

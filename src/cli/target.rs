@@ -2,10 +2,13 @@
 
 use crate::{
     Config,
-    arcade::{Arcade, games::Title},
+    arcade::{
+        Arcade, Quirks,
+        games::{Game, Title},
+    },
     device::{
         PhoneOrBrowser,
-        adb::{self, Link, Phone},
+        adb::{self, Claim, Link, Phone, Server},
         browser::{Browser, Site},
     },
     error::Result,
@@ -29,7 +32,7 @@ pub struct Target {
     #[arg(long, value_name = "URL_OR_FILE")]
     url: Option<String>,
     /// The browser's screen, in CSS pixels [default: 360x640]
-    #[arg(long, value_name = "WxH", value_parser = screen, requires = "url")]
+    #[arg(long, value_name = "WxH", requires = "url")]
     screen: Option<Size>,
     /// The folder to serve, for a local game that loads files from above its page
     #[arg(long, value_name = "DIR", requires = "url")]
@@ -44,19 +47,21 @@ pub struct Connection {
     pub link: Option<Link>,
     /// What to call it.
     pub name: String,
+    pub _claim: Option<Claim>,
 }
 
-fn screen(text: &str) -> Result<Size, String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (240..=1600).contains(side));
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some(Size::new(side(w)?, side(h)?)));
-    size.ok_or("give a width and a height from 240 to 1600, such as 640x360".into())
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn adb_server() -> Result<Server> {
+    adb::server_address(variable).map(Server::At)
 }
 
 impl Target {
     pub async fn start_arcade(&self) -> Result<Option<Arcade>> {
         Ok(match self.arcade {
-            Some(title) => Some(Arcade::start(title, 0, false).await?),
+            Some(title) => Some(Arcade::start(Game::new(title), 0, Quirks::default()).await?),
             None => None,
         })
     }
@@ -66,29 +71,33 @@ impl Target {
         &self,
         arcade: Option<&Arcade>,
         package: Option<String>,
+        will_act: bool,
         config: &Config,
     ) -> Result<Connection> {
         if let Some(url) = &self.url {
             let site = Site::open(url, self.root.as_deref(), &self.allow_host).await?;
             let browser = Browser::open(site, self.screen.unwrap_or(SCREEN), config).await?;
             let device = PhoneOrBrowser::Browser(browser.into());
-            return Ok(Connection { device, link: None, name: url.clone() });
+            return Ok(Connection { device, link: None, name: url.clone(), _claim: None });
         }
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let (server, serial) = match arcade {
-            Some(arcade) => (arcade.address, None),
-            None => {
-                (adb::server_address(variable)?, self.serial.clone().or(variable("ANDROID_SERIAL")))
-            }
+            Some(arcade) => (Server::At(arcade.address), None),
+            None => (adb_server()?, self.serial.clone().or(variable("ANDROID_SERIAL"))),
         };
         let timeout = Duration::from_millis(config.device.timeout_ms);
         let link = Link::open(server, serial.as_deref(), timeout).await?;
+        let _claim = (will_act && arcade.is_none()).then(|| Claim::on(&link)).transpose()?;
         let title = self.arcade.and_then(|title| title.to_possible_value());
         let name = match package.as_deref().or(title.as_ref().map(|title| title.get_name())) {
             Some(game) => format!("{game} on {}", link.serial),
             None => link.serial.clone(),
         };
-        let phone = Phone::connect(link.clone(), package, config.device.capture).await?;
-        Ok(Connection { device: PhoneOrBrowser::Phone(phone.into()), link: Some(link), name })
+        let phone = Phone::connect(link.clone(), package, config).await?;
+        Ok(Connection {
+            device: PhoneOrBrowser::Phone(phone.into()),
+            link: Some(link),
+            name,
+            _claim,
+        })
     }
 }

@@ -9,10 +9,10 @@ use crate::{
     error::{Error, Result},
     fuzzer::{Fuzzer, HostFuzzer, Pause},
     record::{About, Journal},
-    run::{Outcome, Sidecar},
+    run::{Outcome, Plan, Sidecar},
     text::note,
 };
-use std::{ffi::OsString, process::ExitCode, time::Duration};
+use std::{ffi::OsString, process::ExitCode};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -52,11 +52,12 @@ pub async fn watch(
                 .into(),
         ));
     }
-    let Connection { device, link, name } =
-        live.target.connect(arcade, live.package.clone(), config).await?;
+    let Connection { device, link, name, _claim } =
+        live.target.connect(arcade, live.package.clone(), true, config).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
-    let about = About { target: name.clone(), ..About::default() };
-    let journal = Journal::open(live.out.as_deref(), live.package.clone(), about)?;
+    let dry_run = live.guards.dry_run;
+    let about = About { target: name.clone(), dry_run, ..About::default() };
+    let journal = Journal::open(live.out.as_deref(), live.package.clone(), about, config)?;
 
     let stop = live.stop()?;
     let mut environment = arcade.map(Arcade::environment).unwrap_or_default();
@@ -71,11 +72,12 @@ pub async fn watch(
         }
     };
     note(format!("watching {name}"));
-    let fuzzer = Fuzzer::new(host, link, pause, Duration::from_millis(config.device.lease_ms));
+    let fuzzer = Fuzzer::new(host, link, if dry_run { Pause::None } else { pause }, config);
+    let plan = Plan { dry_run, outlives_monkey: live.duration.is_some(), ..Plan::default() };
     let stop = async {
         tokio::select! { () = stop => {}, () = done => {} }
     };
-    let outcome = Sidecar::new(device, fuzzer, models, config, journal).run(stop).await;
+    let outcome = Sidecar::new(device, fuzzer, plan, models, config, journal).run(stop).await;
     live.write_report();
     Ok(outcome)
 }

@@ -1,7 +1,9 @@
 //! Every threshold. `configs/default.toml` holds the defaults and explains them.
 
+mod area;
 mod sections;
 
+pub use area::Area;
 pub use sections::*;
 
 use crate::{
@@ -25,6 +27,8 @@ pub struct Config {
     pub(crate) trajectory: Trajectory,
     pub(crate) gesture: Gestures,
     pub(crate) session: Session,
+    pub(crate) guard: Guard,
+    pub(crate) record: Record,
     pub(crate) device: Device,
     pub(crate) runtime: Runtime,
     pub(crate) browser: Browser,
@@ -68,6 +72,13 @@ impl Config {
             .map_err(|cause| Error::Input(format!("{flag}: {cause}")))
     }
 
+    /// For a flag that adds to a list.
+    pub(crate) fn with_more(self, flag: &str, key: (&str, &str), more: &[String]) -> Result<Self> {
+        let known = self.table[key.0][key.1].as_array().into_iter().flatten().cloned();
+        let all: Vec<Value> = known.chain(more.iter().cloned().map(Value::from)).collect();
+        self.with_flag(flag, key, Some(all))
+    }
+
     fn changed_by(&self, toml: &str) -> Result<Self, String> {
         let changes: Table = toml.parse().map_err(|cause| format!("{cause}Correct that line."))?;
         if let Some(version) = changes.get("version").filter(|v| v.as_integer() != Some(VERSION)) {
@@ -92,6 +103,8 @@ impl Config {
             trajectory: section(&table, "trajectory")?,
             gesture: section(&table, "gesture")?,
             session: section(&table, "session")?,
+            guard: section(&table, "guard")?,
+            record: section(&table, "record")?,
             device: section(&table, "device")?,
             runtime: section(&table, "runtime")?,
             browser: section(&table, "browser")?,
@@ -108,6 +121,11 @@ impl Config {
                     "`session.min_observe_ms` is not below `session.{key}`. Lower the first or raise the second."
                 ));
             }
+        }
+        if config.guard.activities().any(|name| name.trim().is_empty()) {
+            return Err(
+                "an empty name in [guard] would leave every activity alone. Remove it.".into()
+            );
         }
         Ok(config)
     }
@@ -191,6 +209,9 @@ mod tests {
             ("[indicator]\nactive_point = 'nose'", "mask-top"),
             ("[session]\nmin_observe_ms = 20000", "max_observe_ms"),
             ("[session]\nmax_pause_ms = 2000", "max_pause_ms"),
+            ("[guard]\nkeep_out = [0, 0, 9, 9]", "[[0, "),
+            ("[guard]\nkeep_out = [[9, 0, 1, 9]]", "left < right"),
+            ("[guard]\nalso_leave_alone = ['']", "empty name"),
             ("version = 2", "version 1"),
             ("[monitor", "line 1"),
         ] {

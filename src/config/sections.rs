@@ -1,5 +1,6 @@
 //! The sections of a config file, and the range of each number in them.
 
+use super::Area;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -81,6 +82,24 @@ pub struct Session {
     pub max_pause_ms: u64,
     pub backoff: f32,
     pub max_fruitless_ms: u64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Guard {
+    pub keep_out: Vec<Area>,
+    pub leave_alone: Vec<String>,
+    pub also_leave_alone: Vec<String>,
+}
+
+impl Guard {
+    pub fn activities(&self) -> impl Iterator<Item = &String> {
+        self.leave_alone.iter().chain(&self.also_leave_alone)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Record {
+    pub max_mb: f64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -171,6 +190,7 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("session.max_pause_ms", 1000.0, 600_000.0),
     ("session.backoff", 0.0, 1000.0),
     ("session.max_fruitless_ms", 0.0, 300_000.0),
+    ("record.max_mb", 0.5, 1_000_000.0),
     ("device.max_fps", 0.2, 50.0),
     ("device.timeout_ms", 100.0, 120_000.0),
     ("device.lost_after_ms", 0.0, 3_600_000.0),

@@ -1,7 +1,7 @@
 //! The device that the user's target names.
 
-use super::{Device, Fault, Screenshot, adb::Phone, browser::Browser};
-use crate::{frame::Size, gesture::Gesture, record::Event};
+use super::{Device, Failure, Fault, Screenshot, adb::Phone, browser::Browser};
+use crate::{frame::Size, gesture::Gesture};
 
 pub enum PhoneOrBrowser {
     Phone(Box<Phone>),
@@ -37,19 +37,27 @@ impl Device for PhoneOrBrowser {
         on_either!(self, device => device.stroke_ms(gesture))
     }
 
-    async fn intruder(&mut self, during_pause: bool) -> Option<String> {
-        on_either!(self, device => device.intruder(during_pause).await)
+    fn fitted(&self, gesture: &Gesture, frame: Size) -> Gesture {
+        on_either!(self, device => device.fitted(gesture, frame))
+    }
+
+    async fn check_front(&mut self) -> Result<(), Fault> {
+        on_either!(self, device => device.check_front().await)
     }
 
     async fn return_to_game(&mut self) {
         on_either!(self, device => device.return_to_game().await)
     }
 
-    fn ends_in_a_hang(&mut self) -> bool {
-        on_either!(self, device => device.ends_in_a_hang())
+    async fn reconnect(&mut self) {
+        on_either!(self, device => device.reconnect().await)
     }
 
-    fn take_crashes(&mut self) -> Vec<Event> {
-        on_either!(self, device => device.take_crashes())
+    fn take_failures(&mut self) -> Vec<Failure> {
+        on_either!(self, device => device.take_failures())
+    }
+
+    async fn finish(&mut self) -> bool {
+        on_either!(self, device => device.finish().await)
     }
 }

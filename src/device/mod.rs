@@ -23,10 +23,11 @@ pub enum Fault {
     /// It answered, but with nothing of use. The next call may do better.
     #[error("{0}")]
     Unusable(String),
-    #[error(
-        "{0} is in front instead of the game, and is left alone. If it is the game, correct --package."
-    )]
+    /// Something else is in front of the game.
+    #[error("{0}")]
     Elsewhere(String),
+    #[error("the game has been started again")]
+    Restarted,
     /// It refused, and will go on refusing until someone changes a setting.
     #[error("{0}")]
     Refused(String),
@@ -45,27 +46,41 @@ pub struct Screenshot {
     pub encoding: &'static str,
 }
 
+/// A crash or an error of the game's.
+pub struct Failure {
+    pub event: Event,
+    pub at: Instant,
+}
+
 pub trait Device {
     async fn capture(&mut self, during_pause: bool) -> Result<Screenshot, Fault>;
 
-    /// Performs a gesture given in pixels of a `frame`-sized screenshot. Lifts the finger whatever happens.
+    /// The gesture, in pixels of a `frame`-sized screenshot, as this device can send it.
+    fn fitted(&self, gesture: &Gesture, _frame: Size) -> Gesture {
+        gesture.clone()
+    }
+
+    /// Performs a fitted gesture. Lifts the finger whatever happens.
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault>;
 
     /// The longest that [`Device::perform`] should take when all is well.
     fn stroke_ms(&self, gesture: &Gesture) -> u64;
 
-    /// What is known to be in front instead of the game. Where the user named none, the game is
-    /// whatever was in front at the last call that was not `during_pause`.
-    async fn intruder(&mut self, during_pause: bool) -> Option<String>;
-
-    /// One step on the way back from an intruder.
-    async fn return_to_game(&mut self);
-
-    /// For the end of a run: whether it is the game that does not answer, which is then a crash.
-    fn ends_in_a_hang(&mut self) -> bool {
-        false
+    /// Fails if something else is known to be in front, or the game has restarted since the last call.
+    async fn check_front(&mut self) -> Result<(), Fault> {
+        Ok(())
     }
 
-    /// The game's crashes and errors since the last call.
-    fn take_crashes(&mut self) -> Vec<Event>;
+    /// One step on the way back from something else.
+    async fn return_to_game(&mut self) {}
+
+    /// One try at mending a link that is down.
+    async fn reconnect(&mut self) {}
+
+    /// The game's failures since the last call.
+    fn take_failures(&mut self) -> Vec<Failure>;
+
+    /// Settles what is under way. Says whether it is the game that does not answer, which is then
+    /// a failure of its own and not the device's.
+    async fn finish(&mut self) -> bool;
 }

@@ -35,6 +35,17 @@ impl Size {
     }
 }
 
+impl std::str::FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |text: &str| text.parse().ok().filter(|side| (240..=1600).contains(side));
+        let size =
+            text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some(Self::new(side(w)?, side(h)?)));
+        size.ok_or("give a width and a height from 240 to 1600, such as 640x360".into())
+    }
+}
+
 impl std::fmt::Display for Size {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}x{}", self.width, self.height)

@@ -3,11 +3,13 @@
 mod bars;
 mod decode;
 mod geometry;
+mod keep_out;
 pub mod rows;
 
 pub use bars::inside_bars;
 pub use decode::{MAX_PIXELS, check_header, check_pixels, decode};
 pub use geometry::*;
+pub use keep_out::KeepOut;
 
 use crate::error::{Error, Result};
 use fast_image_resize::{
@@ -23,6 +25,9 @@ const MIN_SIDE: u32 = 32;
 const MAX_ASPECT: u32 = 8;
 /// Every pair of them is weighed.
 const MAX_WIDGETS: usize = 500;
+/// Of the screen's longer side, at each end: the status bar and the navigation bar.
+const BAR_SHARE: f32 = 0.08;
+const BLANK_NOISE: u8 = 4;
 
 /// One screenshot.
 #[derive(Clone)]
@@ -137,9 +142,24 @@ impl Frame {
         self.view.min + working.component_mul(&self.scale())
     }
 
-    /// All zeros: what a capture gives when it cannot see.
-    pub(crate) fn is_blank(&self) -> bool {
-        self.picture.iter().all(|&value| value == 0)
+    /// Its one colour, if it has nothing else to show but the system's bars.
+    pub(crate) fn blank_colour(&self) -> Option<[u8; 3]> {
+        let size = self.working_size();
+        let bar = size
+            .extent()
+            .map(|side| if side > size.shorter_side() { BAR_SHARE * side } else { 0.0 });
+        let inside = Rect {
+            min: bar.sup(&Point::new(0.0, BAR_SHARE * size.shorter_side())),
+            max: size.extent() - bar,
+        };
+        let colour = colour_at(&self.picture, inside.centre());
+        let is_alike = |(x, y)| colour_gap(self.picture.get_pixel(x, y).0, colour) <= BLANK_NOISE;
+        inside.pixels(size).all(is_alike).then_some(colour)
+    }
+
+    /// What a capture gives when it cannot see.
+    pub(crate) fn is_black(&self) -> bool {
+        self.blank_colour().is_some_and(|colour| colour_gap(colour, [0; 3]) <= BLANK_NOISE)
     }
 }
 
@@ -179,6 +199,17 @@ mod tests {
             assert!((area / WORKING_AREA - 1.0).abs() < 0.01);
             assert!(frame.picture.pixels().all(|pixel| pixel.0 == [10, 200, 30]));
         }
+    }
+
+    #[test]
+    fn a_screen_with_only_the_systems_bars_is_blank() {
+        let with_mark_at = |y: u32| {
+            let picture = RgbImage::from_fn(360, 640, |x, row| {
+                image::Rgb([u8::from(x / 4 == 20 && row / 4 == y / 4) * 99; 3])
+            });
+            Frame::from_rgb(360, 640, &picture).unwrap().is_black()
+        };
+        assert_eq!([12, 100, 560, 620].map(with_mark_at), [true, false, false, true]);
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! A fuzzer on this machine: a whole process tree, paused on a lease.
 
-use super::signals::{self, Signal};
+use super::{
+    signals::{self, Signal},
+    timer::Timer,
+};
 use crate::error::{Error, Result};
 use std::{
-    collections::BTreeSet,
+    collections::BTreeMap,
     ffi::OsString,
     io,
     process::{Child, Command, ExitStatus, Stdio},
@@ -14,33 +17,16 @@ use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate
 /// How long a fuzzer gets to write its own report once it is asked to end.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// Each PID with its start time.
+type Family = BTreeMap<u32, u64>;
+
 pub struct HostFuzzer {
     root: Pid,
     /// Tells the fuzzer from a later process with its PID.
     start_time: Option<u64>,
     child: Option<Child>,
-    stopped: BTreeSet<u32>,
+    stopped: Family,
     timer: Option<Timer>,
-}
-
-/// A shell of its own that resumes processes after a while, even if we are killed.
-struct Timer(Child);
-
-impl Timer {
-    fn arm(lease: Duration, processes: &BTreeSet<u32>) -> io::Result<Self> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", r#"sleep "$1"; shift; kill -CONT "$@""#, "lease"]);
-        shell.arg(lease.as_secs_f32().to_string()).args(processes.iter().map(u32::to_string));
-        shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        signals::in_own_session(&mut shell).spawn().map(Self)
-    }
-}
-
-impl Drop for Timer {
-    fn drop(&mut self) {
-        let _ = signals::kill_group(self.0.id());
-        let _ = self.0.wait();
-    }
 }
 
 fn processes(which: ProcessesToUpdate) -> io::Result<System> {
@@ -97,7 +83,7 @@ impl HostFuzzer {
     }
 
     fn of(root: Pid, child: Option<Child>) -> Self {
-        Self { root, start_time: start_time(root), child, stopped: BTreeSet::new(), timer: None }
+        Self { root, start_time: start_time(root), child, stopped: Family::new(), timer: None }
     }
 
     pub fn is_ours(&self) -> bool {
@@ -112,7 +98,7 @@ impl HostFuzzer {
     }
 
     /// The fuzzer and its descendants, but never this process, which may be one of them.
-    fn tree(&self) -> io::Result<BTreeSet<u32>> {
+    fn tree(&self) -> io::Result<Family> {
         let system = processes(ProcessesToUpdate::All)?;
         let me = Pid::from_u32(std::process::id());
         // A session also holds the children whose parents have ended.
@@ -129,7 +115,7 @@ impl HostFuzzer {
             line.take(256).take_while(|p| p.pid() != me && !is_adb_server(p)).any(is_root)
         };
         let members = system.processes().values().filter(|p| is_alive(p)).filter(belongs);
-        Ok(members.map(|process| process.pid().as_u32()).collect())
+        Ok(members.map(|process| (process.pid().as_u32(), process.start_time())).collect())
     }
 
     /// Stops the tree until `lease` from now.
@@ -137,21 +123,31 @@ impl HostFuzzer {
         // A process may fork between the listing and its stop, so list until nothing is new.
         for round in 0..8 {
             let tree = self.tree()?;
-            if tree.is_empty() || round > 0 && tree.is_subset(&self.stopped) {
+            let is_stopped = |(pid, born): (&u32, &u64)| self.stopped.get(pid) == Some(born);
+            if tree.is_empty() || round > 0 && tree.iter().all(is_stopped) {
                 break;
             }
+            self.stopped.retain(|&pid, born| {
+                tree.contains_key(&pid) || start_time(Pid::from_u32(pid)) == Some(*born)
+            });
             self.stopped.extend(&tree);
-            self.timer = Some(Timer::arm(lease, &self.stopped)?);
-            tree.into_iter().for_each(|process| drop(signals::send(process, Signal::Stop)));
+            self.timer = Some(Timer::arm(lease, self.stopped.keys().copied())?);
+            tree.into_keys().for_each(|pid| drop(signals::send(pid, Signal::Stop)));
         }
         Ok(())
     }
 
     pub fn resume(&mut self) {
-        for process in std::mem::take(&mut self.stopped) {
-            let _ = signals::send(process, Signal::Resume);
+        for (pid, born) in std::mem::take(&mut self.stopped) {
+            if start_time(Pid::from_u32(pid)) == Some(born) {
+                let _ = signals::send(pid, Signal::Resume);
+            }
         }
         self.timer = None;
+    }
+
+    fn signal_all(&self, signal: Signal) {
+        self.tree().into_iter().flatten().for_each(|(pid, _)| drop(signals::send(pid, signal)));
     }
 
     /// Resumes it, and ends it if we started it. Gives its status if it had ended by itself.
@@ -160,20 +156,14 @@ impl HostFuzzer {
         if let Ok(Some(status)) = self.child.as_mut()?.try_wait() {
             return Some(status);
         }
-        self.tree()
-            .into_iter()
-            .flatten()
-            .for_each(|process| drop(signals::send(process, Signal::End)));
+        self.signal_all(Signal::End);
         let deadline = tokio::time::Instant::now() + GRACE;
         while self.tree().is_ok_and(|tree| !tree.is_empty())
             && tokio::time::Instant::now() < deadline
         {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        self.tree()
-            .into_iter()
-            .flatten()
-            .for_each(|process| drop(signals::send(process, Signal::Kill)));
+        self.signal_all(Signal::Kill);
         let child = self.child.as_mut()?;
         let _ = child.kill().and_then(|()| child.wait());
         None

@@ -6,17 +6,23 @@ pub mod monkey;
 mod patience;
 pub mod random;
 pub mod signals;
+mod timer;
 
 pub use explorer::Explorer;
 pub use host::HostFuzzer;
 
 use crate::{
+    config::Config,
     device::{Fault, adb::Link},
     text::note,
 };
 use monkey::Monkey;
 use std::{process::ExitStatus, time::Duration};
 use tokio::time::Instant;
+
+/// Whatever is under way, so that the fuzzer runs within 15 s of our last sign of life.
+const LONGEST_LEASE: Duration = Duration::from_secs(14);
+const MONKEY_SOUGHT_EVERY: Duration = Duration::from_secs(3);
 
 /// What is stopped during a tarpit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -38,13 +44,25 @@ pub struct Fuzzer {
     link: Option<Link>,
     pause: Pause,
     lease: Duration,
+    longest_pause: Duration,
     held: Option<Held>,
+    has_monkey: bool,
+    next_search_at: Instant,
 }
 
 struct Held {
     monkey: Option<Monkey>,
+    /// For a moment, until the next renewal.
+    is_monkey_let_run: bool,
     host: bool,
+    since: Instant,
     until: Instant,
+}
+
+/// Why a pause is over without our ending it.
+pub enum Lapse {
+    Limit,
+    Lease,
 }
 
 impl Fuzzer {
@@ -52,9 +70,40 @@ impl Fuzzer {
         host: Option<HostFuzzer>,
         link: Option<Link>,
         pause: Pause,
-        lease: Duration,
+        config: &Config,
     ) -> Self {
-        Self { host, link, pause, lease, held: None }
+        Self {
+            host,
+            link,
+            pause,
+            lease: Duration::from_millis(config.device.lease_ms),
+            longest_pause: Duration::from_millis(config.session.max_pause_ms),
+            held: None,
+            has_monkey: false,
+            next_search_at: Instant::now(),
+        }
+    }
+
+    pub fn lapse(&self) -> Option<Lapse> {
+        let held = self.held.as_ref().filter(|held| held.until <= Instant::now())?;
+        let has_stopped_any = held.monkey.is_some() || held.host && self.host.is_some();
+        let is_at_limit = held.until >= held.since + self.longest_pause;
+        if is_at_limit { Some(Lapse::Limit) } else { has_stopped_any.then_some(Lapse::Lease) }
+    }
+
+    pub fn is_on_this_machine(&self) -> bool {
+        self.host.is_some()
+    }
+
+    /// Looks now and then. Says, once, that a Monkey that was there is gone.
+    pub async fn misses_monkey(&mut self) -> bool {
+        let Some(link) = self.link.as_ref().filter(|_| Instant::now() >= self.next_search_at)
+        else {
+            return false;
+        };
+        self.next_search_at = Instant::now() + MONKEY_SOUGHT_EVERY;
+        let Ok(found) = Monkey::find(&link.hurried()).await else { return false };
+        std::mem::replace(&mut self.has_monkey, found.is_some()) && found.is_none()
     }
 
     pub fn is_held(&self) -> bool {
@@ -62,7 +111,7 @@ impl Fuzzer {
     }
 
     pub fn holds_monkey(&self) -> bool {
-        self.held.as_ref().is_some_and(|held| held.monkey.is_some())
+        self.held.as_ref().is_some_and(|held| held.monkey.is_some() && !held.is_monkey_let_run)
     }
 
     /// Whether it ends when we do.
@@ -91,7 +140,8 @@ impl Fuzzer {
         }
         let host =
             matches!((self.pause, &monkey), (Pause::Host | Pause::Both, _) | (Pause::Auto, None));
-        Ok(Held { monkey, host, until: Instant::now() })
+        let now = Instant::now();
+        Ok(Held { monkey, is_monkey_let_run: false, host, since: now, until: now })
     }
 
     /// Pauses it, or renews the pause, so that it outlasts work that takes `busy_for`.
@@ -102,28 +152,45 @@ impl Fuzzer {
             None => self.choose().await?,
         };
         let held = self.held.insert(held);
-        if held.until > Instant::now() + busy_for + self.lease / 2 {
+        let (now, limit) = (Instant::now(), held.since + self.longest_pause);
+        let needed = (now + busy_for + self.lease / 2).min(limit);
+        if held.until >= needed && !held.is_monkey_let_run || now >= limit {
             return Ok(());
         }
-        let lease = self.lease.max(busy_for + self.lease / 2);
-        held.until = Instant::now() + lease;
+        held.until = needed.max(now + self.lease).min(now + LONGEST_LEASE).min(limit);
         if let Some(host) = self.host.as_mut().filter(|_| held.host) {
-            host.pause(lease)
-                .map_err(|cause| Fault::Unusable(format!("cannot pause the fuzzer: {cause}")))?;
+            host.pause(held.until - now).map_err(|cause| {
+                Fault::Unusable(format!(
+                    "cannot pause the fuzzer: {cause}. Run it as the same user, or use --pause none."
+                ))
+            })?;
         }
-        match &mut held.monkey {
-            Some(monkey) => monkey.pause(lease).await,
-            None => Ok(()),
+        held.is_monkey_let_run = false;
+        if let Some(monkey) = &mut held.monkey
+            && !monkey.pause(held.until - now).await?
+        {
+            (held.monkey, self.has_monkey, self.next_search_at) = (None, true, now);
+        }
+        Ok(())
+    }
+
+    /// Until the next [`Fuzzer::hold`]. Android waits for a Monkey's word on each activity.
+    pub async fn let_monkey_run(&mut self) -> Result<(), Fault> {
+        match &mut self.held {
+            Some(Held { monkey: Some(monkey), is_monkey_let_run: is_let_run @ false, .. }) => {
+                *is_let_run = true;
+                monkey.resume().await
+            }
+            _ => Ok(()),
         }
     }
 
     pub async fn release(&mut self) {
         let Some(held) = self.held.take() else { return };
         self.host.iter_mut().for_each(HostFuzzer::resume);
-        if let Some(monkey) = held.monkey
-            && let Err(fault) = monkey.resume().await
-        {
-            note(format!("the fuzzer on the phone will resume when its lease runs out: {fault}"));
+        if let Some(mut monkey) = held.monkey {
+            // The lease is the answer to a failure here.
+            let _ = monkey.resume().await;
         }
     }
 

@@ -15,7 +15,7 @@ pub use models::Models;
 
 use crate::{
     config::Config,
-    frame::{Frame, Point, Rect},
+    frame::{Frame, KeepOut, Point, Rect},
     monitor::{Cells, Signature},
 };
 use std::sync::Arc;
@@ -70,7 +70,9 @@ pub struct Seen {
 
 impl Observation {
     pub(crate) fn new(frame: Frame, sightings: Option<Vec<Sighting>>, config: &Config) -> Self {
-        let (detector_ran, sightings) = (sightings.is_some(), sightings.unwrap_or_default());
+        let (detector_ran, mut sightings) = (sightings.is_some(), sightings.unwrap_or_default());
+        let keep_out = KeepOut::on(frame.size, config);
+        sightings.retain(|sighting| !keep_out.is_entered_by(&[frame.to_frame(sighting.tip)]));
         let mut signature = Signature::of(&frame.picture, config.monitor.tiles);
         let mut cells = Cells::of(&frame.picture);
         if let Some(pointer) = best_pointer(&sightings, config) {

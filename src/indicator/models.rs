@@ -60,6 +60,13 @@ impl Models {
         Ok(runtime.library)
     }
 
+    /// Loads the detector with what is here already. Returns the runtime library's path.
+    pub(crate) fn check_runtime(cache: &Cache, config: &Config) -> Result<PathBuf> {
+        let runtime = Runtime::load(cache, Source::Offline)?;
+        Detector::load(&runtime.engine(&config.runtime)).map_err(refused)?;
+        Ok(runtime.library)
+    }
+
     fn fill(
         &mut self,
         cache: &Cache,

@@ -4,6 +4,7 @@ mod readings;
 
 use crate::{
     config::Config,
+    frame::KeepOut,
     gesture::Gesture,
     indicator::{
         Models, Observation,
@@ -86,10 +87,13 @@ pub(crate) fn infer_with_masks(
     let from_host = frames.iter().rev().map(|o| &o.seen().frame.widgets).find(|w| !w.is_empty());
     let from_host = from_host.map_or(&[][..], Vec::as_slice);
     let readings = Readings::of(&scene, masks, from_host, config);
+    let (mut gestures, keep_out) =
+        (readings.ranked(&scene, latest, from_host, config), KeepOut::on(latest.size, config));
+    gestures.retain(|gesture| !keep_out.is_entered_by(&gesture.path()));
     Inference {
         width: latest.size.width,
         height: latest.size.height,
-        gestures: readings.ranked(&scene, latest, from_host, config),
+        gestures,
         models: frames
             .iter()
             .any(|o| o.seen().detector_ran)

@@ -89,10 +89,18 @@ impl Writer {
     }
 
     pub fn add(&mut self, picture: &RgbImage, t_ms: Option<u64>) -> Result<()> {
+        self.add_jpeg(&jpeg(picture)?, size_of(picture), t_ms)
+    }
+
+    pub fn add_jpeg(
+        &mut self,
+        bytes: &[u8],
+        Size { width, height }: Size,
+        t_ms: Option<u64>,
+    ) -> Result<()> {
         let name = format!("{:02}.jpg", self.frames.len());
-        write_jpeg(&self.folder.join(&name), picture)?;
+        write_whole(&self.folder.join(&name), bytes)?;
         self.frames.push(json!({"file": name, "t_ms": t_ms}));
-        let Size { width, height } = size_of(picture);
         for (key, value) in [("width", json!(width)), ("height", json!(height))] {
             self.case.entry(key).or_insert(value);
         }
@@ -101,13 +109,21 @@ impl Writer {
     }
 }
 
-/// Makes the file's folder too.
-pub fn write_jpeg(file: &Path, picture: &RgbImage) -> Result<()> {
+pub fn jpeg(picture: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let encoded = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture);
-    encoded.map_err(|cause| Error::unwritable(file, cause))?;
+    encoded
+        .map(|()| bytes)
+        .map_err(|cause| Error::Input(format!("cannot keep the screen as a JPEG: {cause}")))
+}
+
+/// Makes the file's folder too, and leaves no part of a file on a full disk.
+pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
     let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, bytes));
-    written.map_err(|cause| Error::unwritable(file, cause))
+    written.map_err(|cause| {
+        let _ = fs::remove_file(file);
+        Error::unwritable(file, cause)
+    })
 }
 
 /// The file is the old one or the new one, whenever this is cut short.

@@ -52,7 +52,11 @@ impl Counts {
             Event::Page { .. } => self.pages += 1,
             Event::JsError { .. } => self.js_errors += 1,
             Event::Step { .. } => self.steps += 1,
-            Event::Start { .. } | Event::Case { .. } | Event::End => {}
+            Event::Start { .. }
+            | Event::Case { .. }
+            | Event::Trouble { .. }
+            | Event::FuzzerEnded
+            | Event::End { .. } => {}
         }
     }
 
@@ -85,6 +89,6 @@ mod tests {
             30
         );
         assert_eq!(after(&[(50, &tarpit), (60, &gave_up), (70, &tarpit), (80, &gave_up)]), 70);
-        assert_eq!(after(&[(90, &state), (200, &Event::End)]), 80);
+        assert_eq!(after(&[(90, &state), (200, &Event::END)]), 80);
     }
 }

@@ -49,13 +49,50 @@ pub enum Event<G = Gesture> {
     Crash {
         kind: String,
         process: String,
+        #[serde(default)]
+        message: String,
+        /// The place in the code.
+        #[serde(default)]
+        source: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        trace: Vec<String>,
     },
     JsError {
         kind: String,
         message: String,
         source: String,
     },
-    End,
+    /// Something that kept the sidecar from working, once for each text.
+    Trouble {
+        message: String,
+    },
+    /// The Monkey on the phone.
+    FuzzerEnded,
+    End {
+        /// Why the run could not go on.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failure: Option<String>,
+        /// Lines, pictures and cases for which there was no room.
+        #[serde(default)]
+        left_out: u64,
+    },
+}
+
+impl<G> Event<G> {
+    pub const END: Self = Self::End { failure: None, left_out: 0 };
+
+    /// Worth a line on the terminal.
+    pub fn is_news(&self) -> bool {
+        use Event::{Case, End, Page, Start, State, Step};
+        !matches!(
+            self,
+            Start { .. } | State { .. } | Page { .. } | Step { .. } | Case { .. } | End { .. }
+        )
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self, Self::Crash { .. } | Self::JsError { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -67,6 +104,8 @@ pub struct About {
     pub seed: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub no_escape: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -77,6 +116,7 @@ pub enum Reason {
     PauseLimit,
     Interrupted,
     NoEscape,
+    DryRun,
 }
 
 impl<G: fmt::Display> fmt::Display for Event<G> {
@@ -96,13 +136,19 @@ impl<G: fmt::Display> fmt::Display for Event<G> {
                 Reason::PauseLimit => write!(f, "the pause reached its limit; handing back"),
                 Reason::Interrupted => write!(f, "interrupted; handing back"),
                 Reason::NoEscape => write!(f, "left to the fuzzer"),
+                Reason::DryRun => write!(f, "not performed, as this is a dry run"),
             },
-            Self::Crash { kind, process } => write!(f, "{kind} crash in {process}"),
             // Quoted, since a game's text may hold a terminal's control codes.
+            Self::Crash { kind, process, message, .. } => {
+                write!(f, "{kind} crash in {}", process.escape_debug())?;
+                if message.is_empty() { Ok(()) } else { write!(f, ": {message:?}") }
+            }
             Self::JsError { kind, message, source } => {
                 write!(f, "{kind} {message:?} at {source:?}")
             }
-            Self::End => write!(f, "ended"),
+            Self::Trouble { message } => write!(f, "{}", message.replace(char::is_control, " ")),
+            Self::FuzzerEnded => write!(f, "the fuzzer on the phone has ended"),
+            Self::End { .. } => write!(f, "ended"),
         }
     }
 }

@@ -1,16 +1,21 @@
 //! What is stored: cases, footage and run folders.
 
+mod allowance;
 pub mod answer;
 pub mod case;
+mod causes;
 mod counts;
 mod event;
+mod folder;
 pub mod footage;
 mod journal;
 mod past_run;
 mod tarpits;
 
+pub use causes::{Cause, Causes, MAX_CAUSES, cause_key, shortened};
 pub use counts::Counts;
 pub use event::{About, Event, Reason};
-pub use journal::{EVENTS_FILE, Journal, Line, PICTURES_FOLDER, Picture};
+pub use folder::{EVENTS_FILE, PICTURES_FOLDER};
+pub use journal::{Journal, Line, Picture};
 pub use past_run::{PastRun, Touch};
 pub use tarpits::CASES_FOLDER;

@@ -1,9 +1,9 @@
 //! A run read back from its folder, whether it ended or was killed.
 
 use super::{
-    About, Counts, Event,
+    About, Causes, Counts, EVENTS_FILE, Event,
     case::{self, Case},
-    journal::{EVENTS_FILE, Line, VERSION},
+    journal::{Line, VERSION},
 };
 use crate::{
     error::{Error, Result},
@@ -40,6 +40,9 @@ pub struct PastRun {
     pub about: About,
     pub counts: Counts,
     pub lines: Vec<Line<Touch>>,
+    pub causes: Causes,
+    /// For each cause, the indices of its lines.
+    pub lines_by_cause: Vec<Vec<usize>>,
     /// The start and end of each time that it was stuck.
     pub stuck: Vec<[u64; 2]>,
     pub unread_lines: usize,
@@ -68,10 +71,19 @@ impl PastRun {
                     file.display()
                 )));
             }
+            // Killed, or out of room, before its first line.
+            None if text.is_empty() => About::default(),
             _ => return Err(no_run(&format!("has no start event at the top of {EVENTS_FILE}"))),
         };
         let (mut counts, mut stuck) = (Counts::default(), Vec::<[u64; 2]>::new());
-        for line in &lines {
+        let (mut causes, mut lines_by_cause) = (Causes::default(), Vec::new());
+        for (index, line) in lines.iter().enumerate() {
+            if let Some(cause) =
+                causes.add(&line.event, line.after_escape.unwrap_or(counts.escaped > 0))
+            {
+                lines_by_cause.resize(causes.0.len(), Vec::new());
+                lines_by_cause[cause].push(index);
+            }
             let was_stuck = counts.is_stuck();
             counts.add(line.t_ms, &line.event);
             match stuck.last_mut() {
@@ -81,11 +93,24 @@ impl PastRun {
             }
         }
         let folder = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
-        Ok(Self { folder, about, counts, stuck, unread_lines: rows.count() - lines.len(), lines })
+        Ok(Self {
+            folder,
+            about,
+            counts,
+            causes,
+            lines_by_cause,
+            stuck,
+            unread_lines: rows.count() - lines.len(),
+            lines,
+        })
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.lines.last().is_some_and(|line| matches!(line.event, Event::End))
+    /// `None` for a run that was killed or is still going.
+    pub fn end(&self) -> Option<(Option<&str>, u64)> {
+        match &self.lines.last()?.event {
+            Event::End { failure, left_out } => Some((failure.as_deref(), *left_out)),
+            _ => None,
+        }
     }
 
     /// A page is passed around, so it must hold nothing from outside the run's folder.

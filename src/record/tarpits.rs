@@ -1,7 +1,10 @@
 //! A run's tarpits, saved as cases beside the watching so that no stroke waits for the disk.
 
-use super::case::Writer;
-use crate::{error::Result, indicator::Observation, text::note};
+use super::{
+    allowance::{Allowance, Need},
+    case::{Writer, jpeg},
+};
+use crate::{error::Result, indicator::Observation};
 use serde_json::json;
 use std::{
     ops::RangeFrom,
@@ -10,45 +13,57 @@ use std::{
 };
 
 pub const CASES_FOLDER: &str = "cases";
+/// A frame's share of `case.json`, and more.
+const LISTING_BYTES: usize = 200;
 
 pub struct Tarpits {
     run_folder: PathBuf,
     game: Option<String>,
+    room: Allowance,
     numbers: RangeFrom<u32>,
-    saving: Option<JoinHandle<()>>,
+    /// Gives whether there was room.
+    saving: Option<JoinHandle<Result<bool>>>,
 }
 
 impl Tarpits {
-    pub fn new(run_folder: &Path, game: Option<String>) -> Self {
-        Self { run_folder: run_folder.into(), game, numbers: 1.., saving: None }
+    pub fn new(run_folder: &Path, game: Option<String>, room: Allowance) -> Self {
+        Self { run_folder: run_folder.into(), game, room, numbers: 1.., saving: None }
     }
 
     /// Only working pictures are kept while watching, so those are what the case holds.
-    /// Gives the case's path in the run's folder.
+    /// Gives the case's path in the run's folder. Call [`Tarpits::finish`] before the next.
     pub fn save(&mut self, frames: Vec<Observation>) -> Option<String> {
         let screen = frames.last()?.seen().frame.size;
         let mut names = self.numbers.by_ref().map(|n| format!("{CASES_FOLDER}/tarpit-{n:03}"));
         let name = names.find(|name| !self.run_folder.join(name).exists())?;
         let about = [("game", json!(self.game)), ("screen", json!([screen.width, screen.height]))];
-        let mut case = Writer::new(&self.run_folder.join(&name), about);
-        let mut write = move || -> Result<()> {
-            let mut frames = frames.iter().map(|observation| &observation.seen().frame);
-            frames.try_for_each(|frame| case.add(&frame.picture, frame.t_ms))
+        let (mut case, room) =
+            (Writer::new(&self.run_folder.join(&name), about), self.room.clone());
+        let write = move || {
+            let frames = frames.iter().map(|observation| &observation.seen().frame);
+            let files: Vec<_> =
+                frames.clone().map(|frame| jpeg(&frame.picture)).collect::<Result<_>>()?;
+            if !room.take(files.iter().map(|file| file.len() + LISTING_BYTES).sum(), Need::Routine)
+            {
+                return Ok(false);
+            }
+            frames.zip(files).try_for_each(|(frame, file)| {
+                case.add_jpeg(&file, frame.working_size(), frame.t_ms)
+            })?;
+            Ok(true)
         };
-        self.finish();
-        self.saving = Some(std::thread::spawn(move || {
-            write().unwrap_or_else(|error| note(format!("a tarpit was not saved: {error}")));
-        }));
+        self.saving = Some(std::thread::Builder::new().spawn(write).ok()?);
         Some(name)
     }
 
-    fn finish(&mut self) {
-        self.saving.take().map(JoinHandle::join);
+    /// Waits for the latest case, and says whether there was room for it.
+    pub fn finish(&mut self) -> Result<bool> {
+        self.saving.take().and_then(|saving| saving.join().ok()).unwrap_or(Ok(true))
     }
 }
 
 impl Drop for Tarpits {
     fn drop(&mut self) {
-        self.finish();
+        let _ = self.finish();
     }
 }

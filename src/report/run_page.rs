@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     inference::thinned_to,
-    record::{Event, Line, PastRun, Picture, Reason, Touch, answer::Place},
+    record::{Cause, Event, Line, PastRun, Picture, Reason, Touch, answer::Place},
 };
 use image::{DynamicImage, RgbImage};
 use maud::{Markup, html};
@@ -14,6 +14,7 @@ use maud::{Markup, html};
 /// Of pages, of errors and of tarpits. The later ones are listed without, or the page would not open.
 const MOST_WITH_PICTURES: usize = 100;
 const FRAMES_OF_A_TARPIT: usize = 8;
+const MOST_TIMES: usize = 20;
 const THUMBNAIL: u32 = 128;
 
 type Read = Line<Touch>;
@@ -23,7 +24,7 @@ pub fn run_page(run: &PastRun) -> String {
         run.lines.iter().enumerate().filter(move |(_, line)| wanted(&line.event)).zip(1..)
     };
     let pages = having(|event| matches!(event, Event::Page { .. })).take(MOST_WITH_PICTURES);
-    let errors = having(|event| matches!(event, Event::Crash { .. } | Event::JsError { .. }));
+    let troubles = having(|event| matches!(event, Event::Trouble { .. } | Event::FuzzerEnded));
     let (about, counts) = (&run.about, &run.counts);
     let error_count = counts.crashes + counts.js_errors;
     let stuck_share = 100.0 * counts.stuck_ms as f64 / counts.duration_ms.max(1) as f64;
@@ -33,7 +34,14 @@ pub fn run_page(run: &PastRun) -> String {
             (clock(counts.duration_ms)) " long. "
             @if let Some(seed) = about.seed { "The built-in fuzzer took " (counts.steps) " steps, from seed " (seed) ". " }
             @if about.no_escape { "Tarpits were left to it (--no-escape). " }
-            @if !run.has_ended() { b.late { "This run was cut short, or is still going. " } }
+            @if about.dry_run { "Nothing was touched or paused (--dry-run). " }
+            @match run.end() {
+                None => b.late { "This run was cut short, or is still going. " },
+                Some((failure, left_out)) => {
+                    @if let Some(failure) = failure { b.failed { "It could not go on: " (failure) " " } }
+                    @if left_out > 0 { b.late { "For lack of room, " (left_out) " lines, pictures and cases were left out. " } }
+                },
+            }
             @if run.unread_lines > 0 { b.late { "Lines of its log that could not be read: " (run.unread_lines) "." } }
         }
         dl.figures {
@@ -51,7 +59,13 @@ pub fn run_page(run: &PastRun) -> String {
         } }
         h2 { "Errors" }
         @if error_count == 0 { p { "None." } }
-        @for ((_, line), number) in errors { (error(run, line, number <= MOST_WITH_PICTURES)) }
+        @for ((cause, lines), number) in run.causes.0.iter().zip(&run.lines_by_cause).zip(1..) {
+            (error(run, cause, lines, number <= MOST_WITH_PICTURES))
+        }
+        @if troubles.clone().next().is_some() {
+            h2 { "Trouble with the device" }
+            ul { @for ((_, line), _) in troubles { li { (clock(line.t_ms)) " " (line.event) } } }
+        }
         h2 { "Tarpits" }
         @if counts.tarpits == 0 { p { "None." } } @else { p.key {
             span.start { "pointer seen" } span.end { "its track" }
@@ -86,19 +100,34 @@ fn places<T: Copy + Into<f64>>(points: &[[T; 2]]) -> Vec<Place> {
     points.iter().map(|point| point.map(Into::into).into()).collect()
 }
 
-fn error(run: &PastRun, line: &Read, has_picture: bool) -> Markup {
+/// The first of the cause's `lines` stands for them all.
+fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Markup {
+    let line = &run.lines[lines[0]];
+    let times: Vec<_> =
+        lines.iter().take(MOST_TIMES).map(|&index| clock(run.lines[index].t_ms)).collect();
     let last_step = |unit| {
         html! { @if let Some(step) = line.steps.last() { (arrow(&places(&step.gesture.points), "first", unit)) } }
     };
     html! { article.episode {
         (figure(run, line.picture.as_ref().filter(|_| has_picture), "The screen, and the last step", last_step))
         div {
-            @if let Event::JsError { kind, message, source } = &line.event {
-                h3 { (clock(line.t_ms)) " " span.failed { "uncaught " (kind) } }
-                pre { (message) }
-                p { small { (source) } }
-            } @else {
-                h3 { (clock(line.t_ms)) " " span.failed { (line.event) } }
+            h3 { span.failed { @match &line.event {
+                Event::Crash { process, .. } => { (cause.kind) " crash in " (process) },
+                _ => { "uncaught " (cause.kind) },
+            } } }
+            pre { (cause.message) }
+            p { small { (cause.source) } }
+            p {
+                @if cause.count > 1 { b { (cause.count) " times" } ", at " } @else { "At " }
+                (times.join(", ")) @if lines.len() > MOST_TIMES { " and later" } ". "
+                @match (cause.after_escape, cause.count) {
+                    (0, _) => "Before any escape.",
+                    (after, all) if after == all => b { "After an escape." },
+                    (after, _) => b { (after) " of them after an escape." },
+                }
+            }
+            @if let Event::Crash { trace, .. } = &line.event && !trace.is_empty() {
+                details { summary { "From the phone's log" } pre { (trace.join("\n")) } }
             }
             p { @if line.steps.is_empty() { "No step of slidescout's came before it." } @else { "The steps before it:" } }
             ol { @for step in &line.steps { li { (clock(step.t_ms)) " " (step.gesture) } } }
@@ -115,6 +144,7 @@ fn ending(end: Option<&Read>) -> Markup {
             Reason::PauseLimit => span.late { "the pause reached its limit" },
             Reason::Interrupted => span.late { "interrupted" },
             Reason::NoEscape => "left to the fuzzer",
+            Reason::DryRun => "a dry run; this would be its first try",
         },
         _ => span.late { "still open when the run ended" },
     } }
@@ -157,6 +187,7 @@ fn tarpit(run: &PastRun, rest: &[Read], number: usize) -> Markup {
         .map(|line| line.filter(|_| has_pictures).and_then(|line| line.picture.as_ref()));
     let frames =
         case.filter(|_| has_pictures).map(|case| run.frames_of_case(case)).unwrap_or_default();
+    let case = case.filter(|_| !has_pictures || !frames.is_empty());
     html! { article.episode {
         (figure(run, before, "Stuck", marks))
         (figure(run, after, "Afterwards", |_| html! {}))

@@ -1,11 +1,14 @@
 //! How the device has been doing, and whether that should end a pause or a run.
 
-use crate::{device::Fault, text::note};
+use crate::device::Fault;
 use std::{collections::HashSet, time::Duration};
 use tokio::time::Instant;
 
 /// The fuzzer is not kept waiting longer than this for a screen that we cannot read.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// The wait before each try at a link that is down doubles from the first to the longest.
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const LONGEST_RETRY: Duration = Duration::from_secs(4);
 const MAX_REPORTS: usize = 100;
 
 pub struct Health {
@@ -13,6 +16,8 @@ pub struct Health {
     answered_at: Instant,
     seen_at: Option<Instant>,
     last_fault: Option<Fault>,
+    /// In a row.
+    link_faults: u32,
     reported: HashSet<String>,
 }
 
@@ -24,24 +29,33 @@ impl Health {
             answered_at: now,
             seen_at: None,
             last_fault: None,
+            link_faults: 0,
             reported: HashSet::new(),
         }
     }
 
-    pub fn saw_screen(&mut self) {
-        self.answered_at = Instant::now();
-        self.seen_at = Some(self.answered_at);
+    pub fn got_answer(&mut self) {
+        (self.answered_at, self.link_faults) = (Instant::now(), 0);
     }
 
-    /// Each trouble is reported once.
-    pub fn suffered(&mut self, fault: Fault) {
-        if !matches!(fault, Fault::Link(_)) {
-            self.answered_at = Instant::now();
+    pub fn saw_game(&mut self) {
+        self.seen_at = Some(Instant::now());
+    }
+
+    /// Gives its message, the first time.
+    pub fn suffered(&mut self, fault: Fault) -> Option<String> {
+        match fault {
+            Fault::Link(_) => self.link_faults = self.link_faults.saturating_add(1),
+            _ => self.got_answer(),
         }
-        if self.reported.len() < MAX_REPORTS && self.reported.insert(fault.to_string()) {
-            note(&fault);
-        }
+        let message = fault.to_string();
         self.last_fault = Some(fault);
+        (self.reported.len() < MAX_REPORTS && self.reported.insert(message.clone()))
+            .then_some(message)
+    }
+
+    pub fn retry_after(&self) -> Duration {
+        (FIRST_RETRY * (1 << self.link_faults.min(8))).min(LONGEST_RETRY)
     }
 
     pub fn is_blind(&self) -> bool {
@@ -58,6 +72,9 @@ impl Health {
             |fault: &Fault| matches!(fault, Fault::Link(_)) && self.silent_for() >= PATIENCE;
         match self.seen_at {
             Some(_) if self.last_fault.as_ref().is_some_and(is_down) => self.last_fault.take(),
+            Some(_) if self.silent_for() >= 4 * PATIENCE => Some(Fault::Link(
+                "the device had stopped answering when the run ended. Check its cable and `adb devices`.".into(),
+            )),
             Some(_) => None,
             None => self.last_fault.take().or_else(|| {
                 let slow =

@@ -1,7 +1,9 @@
 //! The loop that joins a device, a fuzzer and a session.
 
+mod acting;
 mod health;
 mod refiner;
+mod vouching;
 
 pub use refiner::Refiner;
 
@@ -9,28 +11,25 @@ use crate::{
     config::Config,
     device::{Device, Fault, Screenshot},
     error::Error,
-    frame::{Frame, Size},
     fuzzer::{Explorer, Fuzzer},
-    gesture::Gesture,
     indicator::{Models, Observation},
     inference::Inference,
-    record::{Counts, Event, Journal},
-    session::{Action, Session},
+    record::{Causes, Counts, Event, Journal, Reason},
+    session::{Mode, Session},
     text::note,
 };
 use health::Health;
 use serde::Serialize;
 use std::{collections::BTreeMap, pin::pin, process::ExitStatus, time::Duration};
 use tokio::time::{Instant, sleep_until};
-
-/// How often to ask what is in front, while the fuzzer runs and while it is paused.
-const FRONT_CHECK_EVERY: Duration = Duration::from_secs(3);
-const FRONT_CHECK_IN_PAUSE: Duration = Duration::from_secs(1);
+use vouching::Front;
 
 #[derive(Serialize)]
 pub struct Outcome {
     #[serde(flatten)]
     pub counts: Counts,
+    /// Of the crashes and errors.
+    pub causes: Causes,
     /// Those that ran.
     pub models: Vec<&'static str>,
     /// The screenshots that were used, by how they came.
@@ -45,20 +44,32 @@ pub struct Outcome {
     pub example: Option<Inference>,
 }
 
+/// What kind of run it is.
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    /// That of the built-in fuzzer, if it is to run.
+    pub seed: Option<u64>,
+    pub no_escape: bool,
+    pub dry_run: bool,
+    /// Whether the run goes on once a Monkey on the phone has ended.
+    pub outlives_monkey: bool,
+}
+
 pub struct Sidecar<D> {
     device: D,
     fuzzer: Fuzzer,
     explorer: Option<Explorer>,
+    plan: Plan,
     session: Session,
     models: Models,
     config: Config,
     journal: Journal,
     health: Health,
+    front: Front,
     started: Instant,
-    /// When the game was last known to be in front.
-    in_front_at: Option<Instant>,
-    /// When the latest capture was asked for.
+    /// When the latest capture was asked for, and how long the latest that worked took.
     captured_at: Option<Instant>,
+    capture_took: Duration,
     frames: BTreeMap<&'static str, u64>,
     latest: Option<Observation>,
     refiner: Refiner,
@@ -70,36 +81,36 @@ impl<D: Device> Sidecar<D> {
     pub fn new(
         device: D,
         fuzzer: Fuzzer,
+        plan: Plan,
         models: Models,
         config: &Config,
         journal: Journal,
     ) -> Self {
+        let mode = match plan {
+            Plan { no_escape: true, .. } => Mode::Note,
+            Plan { dry_run: true, .. } => Mode::DryRun,
+            _ => Mode::Escape,
+        };
         Self {
             device,
             fuzzer,
-            explorer: None,
-            session: Session::new(config),
+            explorer: plan.seed.map(Explorer::new),
+            plan,
+            session: Session::in_mode(mode, config),
             models,
             config: config.clone(),
             journal,
             health: Health::new(),
+            front: Front::default(),
             started: Instant::now(),
-            in_front_at: None,
             captured_at: None,
+            capture_took: Duration::ZERO,
             frames: BTreeMap::new(),
             latest: None,
             refiner: Refiner::default(),
             detector_ran: false,
             example: None,
         }
-    }
-
-    /// With the built-in fuzzer, which is left to itself if there is to be `no_escape`.
-    pub fn exploring(mut self, seed: u64, no_escape: bool) -> Self {
-        if no_escape {
-            self.session = Session::without_escapes(&self.config);
-        }
-        Self { explorer: Some(Explorer::new(seed)), ..self }
     }
 
     /// Runs until `stop`, the fuzzer's end or the device's loss, and leaves the fuzzer unpaused.
@@ -113,7 +124,8 @@ impl<D: Device> Sidecar<D> {
                 () = &mut stop => break self.health.verdict(),
                 looked = self.look(next_frame_at) => looked,
             };
-            if self.fuzzer.has_ended() {
+            let is_reachable = !matches!(looked, Err(Fault::Link(_)));
+            if self.fuzzer.has_ended() || is_reachable && self.ends_with_monkey().await {
                 break self.health.verdict();
             }
             let result = match looked {
@@ -128,147 +140,105 @@ impl<D: Device> Sidecar<D> {
                     break Some(refusal);
                 }
                 Err(lost @ Fault::Link(_)) if self.health.silent_for() >= lost_after => {
+                    self.hand_back(Reason::Interrupted).await;
                     break Some(lost);
                 }
                 Err(fault) => self.endure(fault).await,
             };
         };
-        let failure = if self.device.ends_in_a_hang() { None } else { failure };
-        self.log_crashes();
-        let now = self.ms(Instant::now());
-        let fuzzer_status = self.fuzzer.finish().await;
+        self.finish(failure).await
+    }
+
+    async fn finish(mut self, failure: Option<Fault>) -> Outcome {
+        self.fuzzer.release().await;
+        let has_hung = self.device.finish().await;
+        self.log_failures();
+        // A game that crashes as it starts is never seen, and that is its own failure.
+        let has_crashed_away =
+            self.journal.counts.crashes > 0 && matches!(failure, Some(Fault::Elsewhere(_)));
+        let (now, failure) = (self.now_ms(), failure.filter(|_| !has_hung && !has_crashed_away));
         if let Some(frames) = self.session.unfinished_case() {
             self.journal.add_case(now, frames);
         }
-        self.journal.add(now, Event::End);
+        self.journal.end(now, failure.as_ref().map(Fault::to_string));
+        let fuzzer_status = self.fuzzer.finish().await;
         self.refiner.finish();
-        let (counts, failure) = (self.journal.counts, failure.map(Error::from));
         Outcome {
-            counts,
+            counts: self.journal.counts,
+            causes: self.journal.causes,
             models: self.refiner.models(self.detector_ran),
             frames: self.frames,
             fuzzer_status,
-            failure,
+            failure: failure.map(Error::from),
             example: self.example,
         }
+    }
+
+    async fn ends_with_monkey(&mut self) -> bool {
+        let has_ended = self.fuzzer.misses_monkey().await;
+        if has_ended {
+            self.journal.add(self.now_ms(), Event::FuzzerEnded);
+        }
+        has_ended && !self.plan.outlives_monkey && !self.fuzzer.is_on_this_machine()
     }
 
     fn least_gap(&self) -> Duration {
         Duration::from_secs_f32(self.config.device.max_fps.recip())
     }
 
-    /// A screenshot of the game, no sooner than `at` and than the cap on their rate allows.
+    /// A screenshot, no sooner than `at` and than the cap on their rate allows.
     async fn look(&mut self, at: Instant) -> Result<Screenshot, Fault> {
         sleep_until(self.captured_at.map_or(at, |last| at.max(last + self.least_gap()))).await;
-        let every = if self.fuzzer.is_held() { FRONT_CHECK_IN_PAUSE } else { FRONT_CHECK_EVERY };
-        // A stopped Monkey can make `dumpsys` hang, but it also keeps other apps from starting.
-        if self.in_front_at.is_none_or(|at| at.elapsed() >= every) && !self.fuzzer.holds_monkey() {
-            self.check_front().await?;
+        if self.front.is_elsewhere {
+            self.check_front(None).await?;
         }
         self.captured_at = Some(Instant::now());
-        let shot = self.device.capture(self.fuzzer.is_held()).await?;
-        self.captured_at = Some(shot.taken_at);
-        self.health.saw_screen();
+        let shot = self.device.capture(self.fuzzer.is_held()).await;
+        // A shop's secure window cannot be captured, and it is better named for what it is.
+        if matches!(shot, Err(Fault::Unusable(_)))
+            && self.is_front_stale()
+            && !self.fuzzer.holds_monkey()
+        {
+            self.check_front(None).await?;
+        }
+        let shot = shot?;
+        (self.captured_at, self.capture_took) = (Some(shot.taken_at), shot.taken_at.elapsed());
+        self.health.got_answer();
         *self.frames.entry(shot.encoding).or_default() += 1;
         Ok(shot)
     }
 
-    async fn check_front(&mut self) -> Result<(), Fault> {
-        let intruder = self.device.intruder(self.fuzzer.is_held()).await;
-        self.in_front_at = intruder.is_none().then(Instant::now);
-        intruder.map_or(Ok(()), |app| Err(Fault::Elsewhere(app)))
-    }
-
-    /// Does what the session asks, and says when it wants the next frame.
-    async fn act(&mut self, shot: Screenshot) -> Result<Instant, Fault> {
-        let (size, taken_at) = (shot.frame.size, shot.taken_at);
-        let mut frame = shot.frame.at(self.ms(taken_at));
-        if self.explorer.is_some() {
-            frame = Explorer::with_widgets(frame);
-        }
-        let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
-        self.detector_ran |= observation.seen().detector_ran;
-        let (now, pages) = (self.ms(Instant::now()), self.journal.counts.pages);
-        self.journal.see(now, &observation);
-        if let Some(explorer) = &mut self.explorer {
-            explorer.patience.see(
-                now,
-                &observation.seen().cells,
-                self.journal.counts.pages > pages,
-            );
-        }
-        self.log_crashes();
-        let action = self.session.step(&observation);
-        self.latest = Some(observation.clone());
-        self.log_events();
-        self.refiner.deliver(&mut self.session);
-        self.refiner.start(&mut self.session, &self.models, ());
-        let result = match action {
-            Action::Continue => self.fuzz(&observation.seen().frame, taken_at).await,
-            Action::Observe { wait_ms } => {
-                self.observe(taken_at, Duration::from_millis(wait_ms)).await
-            }
-            Action::Gesture(gesture) => self.perform(&gesture, size).await,
-        };
-        if result.is_err() {
-            self.hand_back().await;
-        }
-        result
-    }
-
-    async fn observe(&mut self, taken_at: Instant, wait: Duration) -> Result<Instant, Fault> {
-        let was_held = self.fuzzer.is_held();
-        if !was_held {
-            self.check_front().await?;
-        }
-        self.fuzzer.hold(wait.max(self.least_gap())).await?;
-        Ok(if was_held { taken_at } else { Instant::now() } + wait)
-    }
-
-    async fn perform(&mut self, gesture: &Gesture, size: Size) -> Result<Instant, Fault> {
-        if self.journal.counts.escaped == 0 {
-            self.example = self.session.last_tried().cloned();
-        }
-        self.fuzzer
-            .hold(Duration::from_millis(self.device.stroke_ms(gesture)).max(self.least_gap()))
-            .await?;
-        self.device.perform(gesture, size).await?;
-        self.in_front_at = None;
-        Ok(Instant::now())
-    }
-
-    /// The built-in fuzzer's turn, or else the host's. Says when to look again.
-    async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
-        self.fuzzer.release().await;
-        let now = self.ms(Instant::now());
-        let Some(explorer) = self.explorer.as_mut() else {
-            return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
-        };
-        if explorer.patience.ms_since_new_screen(now) < self.config.explore.new_screen_ms {
-            self.session.leave_uncounted();
-            return Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms));
-        }
-        let gesture = explorer.step(frame);
-        self.journal.add(self.ms(Instant::now()), Event::Step { gesture: gesture.clone() });
-        self.device.perform(&gesture, frame.size).await?;
-        self.in_front_at = None;
-        Ok(Instant::now() + Duration::from_millis(self.config.explore.step_ms))
-    }
-
     /// Carries on after a fault, and says when to look again.
     async fn endure(&mut self, fault: Fault) -> Instant {
-        self.log_crashes();
-        if self.explorer.is_some() && matches!(fault, Fault::Elsewhere(_)) {
-            self.device.return_to_game().await;
+        let has_crashed = self.log_failures();
+        // One frame that is cut or black is just dropped.
+        let is_passing =
+            matches!(fault, Fault::Unusable(_)) && !self.health.is_blind() && !has_crashed;
+        if !is_passing {
+            self.hand_back(Reason::Interrupted).await;
         }
+        if has_crashed || matches!(fault, Fault::Restarted) {
+            self.session.note_restart();
+        }
+        let mut wait = Duration::from_millis(self.config.session.watch_interval_ms);
         match fault {
-            // The session keeps its place: a black screen may be the next level loading.
-            Fault::Unusable(_) if self.health.is_blind() => self.fuzzer.release().await,
-            Fault::Unusable(_) => {}
-            _ => self.hand_back().await,
+            Fault::Link(_) => {
+                self.device.reconnect().await;
+                wait = self.health.retry_after();
+            }
+            Fault::Elsewhere(_) => {
+                self.session.forget_screen();
+                wait = wait.max(Duration::from_millis(self.config.session.idle_interval_ms));
+                if self.explorer.is_some() && !self.plan.dry_run {
+                    self.device.return_to_game().await;
+                }
+            }
+            _ => {}
         }
-        self.health.suffered(fault);
-        Instant::now() + Duration::from_millis(self.config.session.watch_interval_ms)
+        if let Some(message) = self.health.suffered(fault) {
+            self.journal.add(self.now_ms(), Event::Trouble { message });
+        }
+        Instant::now() + wait
     }
 
     /// We can be of no help, but ending now would end the fuzzer that we started.
@@ -280,30 +250,45 @@ impl<D: Device> Sidecar<D> {
             if tokio::time::timeout(Duration::from_millis(200), &mut stop).await.is_ok() {
                 return;
             }
-            self.log_crashes();
+            self.log_failures();
         }
     }
 
-    async fn hand_back(&mut self) {
+    async fn hand_back(&mut self, reason: Reason) {
         self.fuzzer.release().await;
-        self.session.interrupt();
-        self.log_events();
+        if !self.session.is_watching() {
+            self.session.break_off(reason);
+            self.log_events();
+        }
     }
 
     fn ms(&self, time: Instant) -> u64 {
         (time - self.started).as_millis() as u64
     }
 
+    fn now_ms(&self) -> u64 {
+        self.ms(Instant::now())
+    }
+
     fn log_events(&mut self) {
-        let now = self.ms(Instant::now());
+        let now = self.now_ms();
         self.session.events().iter().for_each(|event| self.journal.add(now, event.clone()));
         if let Some(frames) = self.session.take_case() {
             self.journal.add_case(now, frames);
         }
     }
 
-    fn log_crashes(&mut self) {
-        let now = self.ms(Instant::now());
-        self.device.take_crashes().into_iter().for_each(|crash| self.journal.add(now, crash));
+    /// Says whether the game has crashed. After a script's error, it runs on.
+    fn log_failures(&mut self) -> bool {
+        let mut has_crashed = false;
+        for failure in self.device.take_failures() {
+            has_crashed |=
+                matches!(&failure.event, Event::Crash { kind, .. } if kind != "javascript");
+            self.journal.add_late(self.now_ms(), self.ms(failure.at), failure.event);
+        }
+        has_crashed
     }
 }
+
+#[cfg(test)]
+mod tests;

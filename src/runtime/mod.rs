@@ -6,7 +6,7 @@ mod provider;
 mod weights;
 
 pub use cache::Cache;
-pub use weights::{discard_if_damaged, sam_graph};
+pub use weights::{check_weights, discard_if_damaged, sam_graph};
 
 use crate::{
     config,
@@ -39,8 +39,13 @@ impl Source<'_> {
 }
 
 fn offline(what: &str) -> Error {
+    let why = if matches!(Source::on_first_use(), Source::Offline) {
+        ", and SLIDESCOUT_OFFLINE is set"
+    } else {
+        ""
+    };
     Error::Service(format!(
-        "the cache lacks {what}, and SLIDESCOUT_OFFLINE is set. Run `slidescout setup`, or \
+        "the cache lacks {what}{why}. Run `slidescout setup`, or \
          `slidescout setup --from DIR` with no network."
     ))
 }

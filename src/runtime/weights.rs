@@ -42,6 +42,16 @@ pub fn discard_if_damaged(cache: &Cache) {
     }
 }
 
+/// Reads them all, and changes nothing.
+pub fn check_weights(cache: &Cache) -> Result<PathBuf> {
+    let path = cache.path(NAME);
+    let file = File::open(&path).map_err(|_| super::offline("SAM's weights"))?;
+    copy_checked(file, io::sink(), SHA256).map_err(|cause| {
+        Error::Service(format!("{} is damaged: {cause}. Run `slidescout setup`.", path.display()))
+    })?;
+    Ok(path)
+}
+
 fn obtain(source: Source, to: &mut File) -> Result<()> {
     match source {
         Source::Offline => Err(super::offline("SAM's weights")),

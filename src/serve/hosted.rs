@@ -120,7 +120,7 @@ impl Hosted {
 
     pub fn summary(&self) -> Summary {
         let mut counts = self.counts.clone();
-        counts.add(self.clock.ours as u64, &Event::<()>::End);
+        counts.add(self.clock.ours as u64, &Event::<()>::END);
         let detector_ran = self.latest.as_ref().is_some_and(|frame| frame.seen().detector_ran);
         Summary { counts, skimmed: self.skimmed, models: self.refiner.models(detector_ran) }
     }

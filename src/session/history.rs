@@ -24,6 +24,11 @@ impl Look {
         Self { signature: seen.signature.clone(), cells: seen.cells.clone() }
     }
 
+    /// Whether a blank frame is this screen without its pointer.
+    pub fn is_ground_of(&self, blank: &Observation) -> bool {
+        self.cells.change(&blank.seen().cells) < 0.002
+    }
+
     /// Looser than a state: a caption may come and go, and a backdrop may scroll.
     pub fn is_like(&self, observation: &Observation) -> bool {
         let seen = observation.seen();

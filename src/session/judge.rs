@@ -12,6 +12,8 @@ use crate::{
 const REACH: f32 = 40.0;
 /// A change elsewhere must be this many times larger, or a clock's digits would count.
 const FAR_FACTOR: f32 = 5.0;
+/// How far down a notification reaches, as a share of the shorter side. It takes no focus.
+const NOTIFICATION_DEPTH: f32 = 0.35;
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -57,8 +59,11 @@ impl Trial {
         let worth = |cell: usize| {
             // Things that drift by themselves move on into the next cell.
             let drifts = !restless[cell] && cells.neighbourhood(cell).any(|other| restless[other]);
+            let place = cells.centre(cell);
+            let is_the_games =
+                place.y > NOTIFICATION_DEPTH * latest.frame.working_size().shorter_side();
             let weight =
-                if is_near(cells.centre(cell)) { 1.0 } else { f32::from(!drifts) / FAR_FACTOR };
+                if is_near(place) { 1.0 } else { f32::from(!drifts && is_the_games) / FAR_FACTOR };
             weight / cells.count() as f32
         };
         let worth = (0..cells.count()).map(worth).collect();
@@ -75,6 +80,16 @@ impl Trial {
             first_change_at: None,
             changed_since: 0,
         }
+    }
+
+    pub fn sees_no_effect(&self) -> bool {
+        self.began.is_some() && self.first_change_at.is_none()
+    }
+
+    /// The screen could not be seen, so a change must prove itself afresh.
+    pub fn lose_sight(&mut self) {
+        self.changed.clear();
+        self.first_change_at = None;
     }
 
     pub fn judge(

@@ -20,6 +20,8 @@ const LEDGER_MS: u64 = 300_000;
 pub struct Tarpit {
     pub look: Look,
     pub failed: Vec<Gesture>,
+    /// Whether a try has been cut off here, and so left to be made again.
+    pub has_lost_a_try: bool,
     /// When its last gesture seemed to work.
     escaped_at: Option<u64>,
     fruitless_pauses: u32,
@@ -41,6 +43,7 @@ impl Tarpit {
         Self {
             look: Look::of(frame),
             failed,
+            has_lost_a_try: false,
             escaped_at: None,
             fruitless_pauses: 0,
             next_look_at: 0,
@@ -107,6 +110,11 @@ impl Memory {
     pub fn escaped(&mut self, now: u64, mut tarpit: Tarpit, winner: Gesture, before: &Observation) {
         tarpit.failed.push(winner);
         self.keep(Tarpit { look: Look::of(before), escaped_at: Some(now), ..tarpit });
+    }
+
+    /// A game that starts again shows its tutorials again, and what passed them still does.
+    pub fn forget_escapes(&mut self) {
+        self.tarpits.retain(|tarpit| tarpit.escaped_at.is_none());
     }
 
     /// The next pause on this screen starts afresh, but not soon.

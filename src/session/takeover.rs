@@ -31,6 +31,8 @@ pub struct Takeover {
     pub moved_on_at: Option<u64>,
     /// What passed the earlier steps of this chain.
     pub winners: Vec<Gesture>,
+    /// Since the pause began.
+    pub strokes: usize,
     pub earlier: Vec<Observation>,
     pub burst: Vec<Observation>,
     pub lookout: Lookout,
@@ -47,6 +49,7 @@ impl Takeover {
             is_filed: false,
             moved_on_at: None,
             winners: Vec::new(),
+            strokes: 0,
             earlier,
             burst: Vec::new(),
             lookout: Lookout::new(now),

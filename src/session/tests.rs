@@ -9,6 +9,7 @@ use crate::{
     canvas::{Canvas, INK, WHITE},
     frame::{Frame, Point, Rect, along_path},
     fuzzer::random,
+    record::Reason,
 };
 
 /// Anything that can be looked at and touched.
@@ -183,10 +184,27 @@ fn a_counter_far_from_the_stroke_is_no_escape() {
 }
 
 #[test]
+fn neither_a_notification_nor_a_blank_screen_is_an_escape() {
+    let notify =
+        |canvas: &mut Canvas, _| canvas.panel(Rect::new(10.0, 10.0, 530.0, 180.0), 9.0, WHITE);
+    let log = play(&mut Stubborn { stroked_at: None, effect: notify }, &Config::default(), 12_000);
+    assert!(log.escapes().is_empty() && log.gestures().len() >= 3);
+
+    let effect = |canvas: &mut Canvas, _| *canvas = Canvas::new(SCREEN, WHITE);
+    let log = play(&mut Stubborn { stroked_at: None, effect }, &Config::default(), 30_000);
+    assert!(
+        log.escapes().is_empty()
+            && log.gave_up(Reason::Interrupted) == 1
+            && log.longest_pause_ms < 8000
+    );
+    assert_eq!(log.events.iter().filter(|event| matches!(event, Event::Tarpit { .. })).count(), 1);
+}
+
+#[test]
 fn a_tarpit_that_returns_gets_the_next_candidate() {
     let effect = |canvas: &mut Canvas, since| {
         if since < 5000 {
-            *canvas = Canvas::new(SCREEN, WHITE);
+            *canvas = screens::with_dialog(Canvas::new(SCREEN, WHITE));
         }
     };
     let log = play(&mut Stubborn { stroked_at: None, effect }, &Config::default(), 26_000);
@@ -275,7 +293,9 @@ fn a_hint_that_always_returns_leaves_the_fuzzer_its_turn() {
 fn a_pause_on_a_loading_screen_ends_soon_after_it_does() {
     let mut level = Game::new(Title::Orchard);
     level.page = 3;
-    let mut loading = |now| if now < 6000 { Canvas::new(SCREEN, INK) } else { level.draw(now) };
+    let mut loading = |now| {
+        if now < 6000 { screens::with_dialog(Canvas::new(SCREEN, INK)) } else { level.draw(now) }
+    };
     let log = play(&mut loading, &Config::default(), 12_000);
     assert!(log.gave_up(Reason::NoHint) == 1 && log.longest_pause_ms < 5000, "{:?}", log.events);
 }

@@ -1,81 +1,46 @@
 //! The way to one phone through an adb server. Every call has a deadline.
 
+use super::server::{Server, Socket, request};
 use crate::{
     device::Fault,
     error::{Error, Result},
 };
 use adb_client::{ADBDeviceExt, server_device::ADBServerDevice};
-use std::{
-    io,
-    net::{SocketAddr, SocketAddrV4, ToSocketAddrs},
-    time::Duration,
-};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpStream,
-    time::timeout,
-};
+use std::{io, time::Duration};
+use tokio::{io::AsyncReadExt, time::timeout};
 
-/// `adb_client` loses exit codes, and a cut stream looks like a finished one. This ends both.
+/// A cut stream looks like a finished one, and only some streams carry an exit code. This line,
+/// with the code after it, ends both doubts.
 const END_MARK: &str = "slidescout-end";
 /// Larger than any screen.
 const MAX_REPLY_BYTES: u64 = 256 << 20;
 
-/// Where the `adb` command would look for its server.
-pub fn server_address(variable: impl Fn(&str) -> Option<String>) -> Result<SocketAddrV4> {
-    let variable = |name| variable(name).filter(|value| !value.is_empty());
-    let (named, address) = match variable("ADB_SERVER_SOCKET") {
-        Some(socket) => match socket.strip_prefix("tcp:") {
-            Some(port) if !port.contains(':') => ("ADB_SERVER_SOCKET", format!("127.0.0.1:{port}")),
-            Some(address) => ("ADB_SERVER_SOCKET", address.into()),
-            None => {
-                return Err(Error::Input(format!(
-                    "ADB_SERVER_SOCKET is {socket}. Write it as tcp:HOST:PORT."
-                )));
-            }
-        },
-        None => {
-            let host = variable("ANDROID_ADB_SERVER_ADDRESS").unwrap_or("127.0.0.1".into());
-            let port = variable("ANDROID_ADB_SERVER_PORT").unwrap_or("5037".into());
-            ("ANDROID_ADB_SERVER_ADDRESS or ANDROID_ADB_SERVER_PORT", format!("{host}:{port}"))
-        }
-    };
-    let version_4 = |found| if let SocketAddr::V4(found) = found { Some(found) } else { None };
-    address.to_socket_addrs().ok().and_then(|mut all| all.find_map(version_4)).ok_or_else(|| {
-        Error::Input(format!("{address} is not an IPv4 host and port. Correct {named}."))
-    })
-}
-
 #[derive(Clone)]
 pub struct Link {
-    pub server: SocketAddrV4,
+    pub server: Server,
     pub serial: String,
     deadline: Duration,
 }
 
-async fn request(socket: &mut TcpStream, service: &str) -> io::Result<()> {
-    if service.len() > 0xffff {
-        return Err(io::Error::other("the request is too long for adb"));
-    }
-    socket.write_all(format!("{:04x}{service}", service.len()).as_bytes()).await?;
-    let mut status = [0; 4];
-    socket.read_exact(&mut status).await?;
-    match &status {
-        b"OKAY" => Ok(()),
-        b"FAIL" => Err(io::Error::other(read_message(socket).await?)),
-        _ => Err(io::Error::other("the reply is not in adb's protocol")),
-    }
+/// What a script printed, and the exit code of its last command.
+#[derive(Debug, PartialEq)]
+pub struct Reply {
+    pub text: String,
+    pub code: u8,
 }
 
-/// Four hex digits of length, then text: the form of requests and of replies.
-pub async fn read_message(socket: &mut TcpStream) -> io::Result<String> {
-    let mut digits = [0; 4];
-    socket.read_exact(&mut digits).await?;
-    let length =
-        usize::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?;
-    let mut text = vec![0; length];
-    socket.read_exact(&mut text).await?;
-    Ok(String::from_utf8_lossy(&text).into_owned())
+/// Text as one word of a shell's command, whatever it holds.
+pub fn quoted(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).map(String::from).unwrap_or_default()
+}
+
+pub fn before_mark(output: &[u8]) -> Option<Reply> {
+    let output = String::from_utf8_lossy(output);
+    let (text, code) = output.rsplit_once(END_MARK)?;
+    // Some phones print these before every command's own output.
+    let lines = text.lines().filter(|line| !line.starts_with("WARNING: linker:"));
+    let text = lines.collect::<Vec<_>>().join("\n").trim().into();
+    Some(Reply { text, code: code.strip_suffix('\n')?.trim().parse().ok()? })
 }
 
 async fn within<T>(deadline: Duration, call: impl Future<Output = io::Result<T>>) -> io::Result<T> {
@@ -83,26 +48,21 @@ async fn within<T>(deadline: Duration, call: impl Future<Output = io::Result<T>>
     timeout(deadline, call).await.map_err(|_| late())?
 }
 
+/// Not through `adb_client`: it would start a server, and one odd row fails its whole list.
+pub async fn list_devices(server: &Server, deadline: Duration) -> Result<String> {
+    within(deadline, server.ask("host:devices")).await.map_err(|cause| {
+        Error::Service(format!(
+            "no adb server answers at {server}: {cause}. Run `adb start-server`, or set \
+             ADB_SERVER_SOCKET to where it listens."
+        ))
+    })
+}
+
 impl Link {
     /// Finds the phone with that serial, or the only one.
-    pub async fn open(
-        server: SocketAddrV4,
-        serial: Option<&str>,
-        deadline: Duration,
-    ) -> Result<Self> {
-        // Not through `adb_client`: it would start a server, and one odd row fails its whole list.
-        let list = within(deadline, async {
-            let mut socket = TcpStream::connect(server).await?;
-            request(&mut socket, "host:devices").await?;
-            read_message(&mut socket).await
-        });
-        let list = list.await.map_err(|cause| {
-            Error::Service(format!(
-                "no adb server answers at {server}: {cause}. Run `adb start-server`, or set \
-                 ADB_SERVER_SOCKET to where it listens."
-            ))
-        })?;
-        Ok(Self { server, serial: super::listing::choose(&list, serial)?, deadline })
+    pub async fn open(server: Server, serial: Option<&str>, deadline: Duration) -> Result<Self> {
+        let serial = super::listing::choose(&list_devices(&server, deadline).await?, serial)?;
+        Ok(Self { server, serial, deadline })
     }
 
     /// For calls that must not hold up a run on a link that may be dead.
@@ -111,22 +71,32 @@ impl Link {
     }
 
     fn fault(&self, cause: io::Error) -> Fault {
-        Fault::Link(format!(
-            "{} did not answer: {cause}. Check its cable and `adb devices`.",
-            self.serial
-        ))
+        let cause = cause.to_string();
+        let cause = cause.lines().next().unwrap_or("").trim_end_matches('.');
+        let fix = match cause.contains("unauthorized") {
+            true => "Unlock it and accept the USB debugging prompt",
+            false => "Check its cable and `adb devices`",
+        };
+        Fault::Link(format!("{} did not answer: {cause}. {fix}.", self.serial))
     }
 
-    async fn connect(&self, command: &str) -> io::Result<TcpStream> {
-        let mut socket = TcpStream::connect(self.server).await?;
-        socket.set_nodelay(true)?;
+    /// The server finds a USB phone again by itself, but gives up on one that it reached by network.
+    pub async fn redial(&self) {
+        if self.serial.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok()) {
+            let service = format!("host:connect:{}", self.serial);
+            let _ = within(self.hurried().deadline, self.server.ask(&service)).await;
+        }
+    }
+
+    async fn connect(&self, command: &str) -> io::Result<Socket> {
+        let mut socket = self.server.connect().await?;
         request(&mut socket, &format!("host:transport:{}", self.serial)).await?;
         request(&mut socket, &format!("exec:{command}")).await?;
         Ok(socket)
     }
 
     /// Starts a command whose output has no end.
-    pub async fn follow(&self, command: &str) -> Result<TcpStream, Fault> {
+    pub async fn follow(&self, command: &str) -> Result<Socket, Fault> {
         within(self.deadline, self.connect(command)).await.map_err(|cause| self.fault(cause))
     }
 
@@ -149,33 +119,53 @@ impl Link {
         within(self.deadline + takes, call).await.map(drop).map_err(|cause| self.fault(cause))
     }
 
-    /// Runs a script to its end, even if the link breaks half way. Gives what it printed.
-    pub async fn script(&self, script: &str, takes: Duration) -> Result<String, Fault> {
-        let output =
-            self.bytes(&format!("trap '' HUP PIPE; {script}; echo {END_MARK}"), takes).await?;
-        self.before_mark(&output)
+    /// Runs a script to its end, even if the link breaks half way.
+    pub async fn script(&self, script: &str, takes: Duration) -> Result<Reply, Fault> {
+        self.run(&format!("trap '' HUP PIPE; {script}"), takes).await
     }
 
-    /// A one-off question, through `adb_client`.
-    pub async fn query(&self, command: &str) -> Result<String, Fault> {
-        let device = ADBServerDevice::new(self.serial.clone(), Some(self.server));
-        let (command, (reply, answer)) =
-            (format!("{command}; echo {END_MARK}"), tokio::sync::oneshot::channel());
-        // Its calls cannot be cancelled, so each gets a thread that nobody has to wait for.
-        std::thread::spawn(move || {
+    /// A question that may come often, and that is given up with its connection.
+    pub async fn ask(&self, command: &str) -> Result<String, Fault> {
+        Ok(self.run(command, Duration::ZERO).await?.text)
+    }
+
+    async fn run(&self, script: &str, takes: Duration) -> Result<Reply, Fault> {
+        self.whole(&self.bytes(&format!("{script}; echo {END_MARK} $?"), takes).await?)
+    }
+
+    /// A one-off question, through `adb_client`, which keeps standard error apart where it can.
+    pub async fn query(&self, command: &str) -> Result<Reply, Fault> {
+        let Some(address) = self.server.address() else {
+            return self.run(command, Duration::ZERO).await;
+        };
+        let command = format!("{command}; echo {END_MARK} $?");
+        let device = ADBServerDevice::new(self.serial.clone(), Some(address));
+        let output = self.on_a_thread(Duration::ZERO, move || {
             let mut output = Vec::new();
-            let result = device.shell_command(&command, Some(&mut output), Some(&mut io::sink()));
-            let _ = reply
-                .send(result.map(|_| output).map_err(|cause| io::Error::other(cause.to_string())));
+            device.shell_command(&command, Some(&mut output), Some(&mut io::sink())).map(|_| output)
         });
-        let output = within(self.deadline, async { answer.await.map_err(io::Error::other)? }).await;
-        self.before_mark(&output.map_err(|cause| self.fault(cause))?)
+        self.whole(&output.await?)
     }
 
-    fn before_mark(&self, output: &[u8]) -> Result<String, Fault> {
-        let output = String::from_utf8_lossy(output);
-        let whole = output.trim_end().strip_suffix(END_MARK).map(|text| text.trim().to_string());
-        whole.ok_or_else(|| self.fault(io::Error::other("its reply was cut short")))
+    /// `adb_client`'s calls cannot be cancelled, so each gets a thread that nobody has to wait for.
+    async fn on_a_thread<T: Send + 'static>(
+        &self,
+        takes: Duration,
+        call: impl FnOnce() -> adb_client::Result<T> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (reply, answer) = tokio::sync::oneshot::channel();
+        let call = async {
+            let work = move || {
+                drop(reply.send(call().map_err(|cause| io::Error::other(cause.to_string()))))
+            };
+            std::thread::Builder::new().spawn(work)?;
+            answer.await.map_err(io::Error::other)?
+        };
+        within(self.deadline + takes, call).await.map_err(|cause| self.fault(cause))
+    }
+
+    fn whole(&self, output: &[u8]) -> Result<Reply, Fault> {
+        before_mark(output).ok_or_else(|| self.fault(io::Error::other("its reply was cut short")))
     }
 }
 
@@ -183,41 +173,48 @@ impl Link {
 mod tests {
     use super::*;
 
-    fn address(variables: &[(&str, &str)]) -> Result<String> {
-        let lookup =
-            |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, v)| v.to_string());
-        server_address(lookup).map(|found| found.to_string())
-    }
-
-    #[test]
-    fn the_server_is_found_as_adb_finds_it() {
-        let port = ("ANDROID_ADB_SERVER_PORT", "6000");
-        assert_eq!(address(&[]).unwrap(), "127.0.0.1:5037");
-        assert_eq!(
-            address(&[port, ("ANDROID_ADB_SERVER_ADDRESS", "127.0.0.9")]).unwrap(),
-            "127.0.0.9:6000"
-        );
-        assert_eq!(
-            address(&[port, ("ADB_SERVER_SOCKET", "tcp:localhost:7000")]).unwrap(),
-            "127.0.0.1:7000"
-        );
-        assert_eq!(address(&[("ADB_SERVER_SOCKET", "tcp:7001")]).unwrap(), "127.0.0.1:7001");
-        assert!(address(&[("ADB_SERVER_SOCKET", "localabstract:adb")]).is_err());
-        assert!(address(&[("ANDROID_ADB_SERVER_PORT", "many")]).is_err());
-    }
-
     #[tokio::test]
     async fn a_silent_server_ends_every_call_at_its_deadline() {
         let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let SocketAddr::V4(server) = silent.local_addr().unwrap() else { unreachable!() };
+        let server = Server::At(silent.local_addr().unwrap().to_string().parse().unwrap());
         let deadline = Duration::from_millis(50);
-        let link = Link { server, serial: "x".into(), deadline };
+        let link = Link { server: server.clone(), serial: "x".into(), deadline };
         let errors = [
             Link::open(server, None, deadline).await.err().unwrap().to_string(),
             link.query("wm size").await.unwrap_err().to_string(),
             link.script("input tap 1 1", Duration::ZERO).await.unwrap_err().to_string(),
-            link.follow("logcat").await.unwrap_err().to_string(),
+            link.follow("logcat").await.err().unwrap().to_string(),
         ];
         assert!(errors.iter().all(|error| error.contains("no answer within")), "{errors:?}");
+    }
+
+    #[test]
+    fn a_reply_is_whole_only_with_its_mark_and_code() {
+        let whole =
+            b"WARNING: linker: libvc1dec.so has text relocations\r\n33\r\nslidescout-end 137\r\n";
+        assert_eq!(before_mark(whole), Some(Reply { text: "33".into(), code: 137 }));
+        assert!((0..whole.len()).all(|length| before_mark(&whole[..length]).is_none()));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn quoted_text_reaches_a_real_shell_as_one_word() {
+        for text in [
+            "com.game",
+            "a b",
+            "a;echo b",
+            "$(echo a)",
+            "`echo a`",
+            "it's",
+            "\"*\"",
+            "a\nb",
+            "游戏",
+            "",
+            "\\",
+        ] {
+            let script = format!("printf '[%s]' {}", quoted(text));
+            let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+            assert_eq!(String::from_utf8(output.stdout).unwrap(), format!("[{text}]"));
+        }
     }
 }

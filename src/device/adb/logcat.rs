@@ -1,81 +1,121 @@
-//! Java crashes, native crashes and ANRs, as the phone logs them.
+//! Following the phone's log across lost links. What was in it at the start is an earlier run's.
 
-use super::Link;
-use std::time::Duration;
+use super::{
+    Link,
+    crash_log::{Crash, CrashLog},
+};
+use std::{
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
 use tokio::{
-    io::{AsyncBufReadExt, BufReader},
-    sync::mpsc,
+    io::{AsyncBufReadExt, AsyncReadExt, BufReader},
+    sync::Notify,
+    task::JoinSet,
+    time::{Instant, sleep},
 };
 
-const COMMAND: &str = "logcat -v threadtime -b main -b system -b crash -T 1 \
-                       AndroidRuntime:E DEBUG:F ActivityManager:E '*:S'";
+const LOGCAT: &str = "logcat -v threadtime -b main -b system -b crash";
+const TAGS: &str = "AndroidRuntime:E DEBUG:F libc:F ActivityManager:I chromium:I '*:S'";
+const MAX_LINE_BYTES: u64 = 8192;
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+/// For the rest of a report that had begun when the run ended.
+const LAST_WAIT: Duration = Duration::from_millis(500);
 
-pub struct Crash {
-    pub kind: &'static str,
-    pub process: String,
+#[derive(Default)]
+struct Shared {
+    log: Mutex<CrashLog>,
+    link_is_back: Notify,
 }
 
-/// Each crash has one line that names its process. Other lines give nothing.
-fn parse(line: &str) -> Option<Crash> {
-    let (prefix, text) = line.split_once(": ")?;
-    let (kind, process) = match prefix.split_whitespace().collect::<Vec<_>>()[..] {
-        [.., "E", "AndroidRuntime"] => ("java", text.strip_prefix("Process: ")?.split_once(',')?.0),
-        [.., "F", "DEBUG"] => {
-            ("native", text.strip_prefix("pid: ")?.split_once(">>> ")?.1.split_once(" <<<")?.0)
-        }
-        [.., "E", "ActivityManager"] => {
-            ("anr", text.strip_prefix("ANR in ")?.split_whitespace().next()?)
-        }
-        _ => return None,
-    };
-    Some(Crash { kind, process: process.into() })
+impl Shared {
+    fn log(&self) -> MutexGuard<'_, CrashLog> {
+        self.log.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
 }
 
-/// Follows the log until the receiver is dropped.
-pub fn follow(link: Link) -> mpsc::Receiver<Crash> {
-    let (sender, receiver) = mpsc::channel(64);
-    let watcher = sender.clone();
-    let read = async move {
-        // Each connection repeats the log's last line.
-        let mut last_crash = Vec::new();
-        loop {
-            if let Ok(socket) = link.follow(COMMAND).await {
-                let mut lines = BufReader::new(socket).split(b'\n');
-                while let Ok(Some(line)) = lines.next_segment().await {
-                    if let Some(crash) =
-                        parse(&String::from_utf8_lossy(&line)).filter(|_| line != last_crash)
-                    {
-                        let _ = sender.send(crash).await;
-                        last_crash = line;
-                    }
+/// Follows until it is dropped.
+pub struct Logcat {
+    shared: Arc<Shared>,
+    has_ended: bool,
+    _task: JoinSet<()>,
+}
+
+/// The rows of `ps`, whose columns differ by version but for these two.
+pub fn processes(ps: &str) -> impl Iterator<Item = (u32, &str)> {
+    ps.lines().filter_map(|row| {
+        let mut columns = row.split_whitespace();
+        Some((columns.nth(1)?.parse().ok()?, columns.last()?))
+    })
+}
+
+async fn learn_names(link: &Link, shared: &Shared) {
+    // Android 7 takes -A for a name to look for, and later ones list little without it.
+    let ps = link.ask("ps -A 2>/dev/null; ps").await.unwrap_or_default();
+    processes(&ps).for_each(|(pid, name)| shared.log().name(pid, name));
+}
+
+async fn read_to_its_end(link: &Link, command: &str, shared: &Shared) -> Option<()> {
+    let (mut stream, mut line) = (BufReader::new(link.follow(command).await.ok()?), Vec::new());
+    let mut unnamed = None;
+    while (&mut stream).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await.ok()? > 0 {
+        // The last line of a stream that broke may lack its end.
+        let is_whole = line.ends_with(b"\n") || line.len() as u64 == MAX_LINE_BYTES;
+        let wanted = is_whole
+            .then(|| shared.log().read(&String::from_utf8_lossy(&line), Instant::now()))
+            .flatten();
+        if wanted.is_some() && std::mem::replace(&mut unnamed, wanted) != wanted {
+            learn_names(link, shared).await;
+        }
+        line.clear();
+    }
+    Some(())
+}
+
+impl Logcat {
+    /// Goes by what the log holds and not by its times, since a phone's clock may be set at any moment.
+    pub async fn follow(link: Link) -> Self {
+        let (shared, mut task) = (Arc::new(Shared::default()), JoinSet::new());
+        learn_names(&link, &shared).await;
+        let earlier = link.ask(&format!("{LOGCAT} -d {TAGS}")).await;
+        earlier
+            .iter()
+            .flat_map(|log| log.lines())
+            .for_each(|line| _ = shared.log().read(line, Instant::now()));
+        shared.log().take(None);
+
+        let from_now = format!("{LOGCAT} -T 1 {TAGS}");
+        // Reading it all again finds what happened while the link was down.
+        let again = if earlier.is_ok() { format!("{LOGCAT} {TAGS}") } else { from_now.clone() };
+        let theirs = shared.clone();
+        task.spawn(async move {
+            for command in [&from_now].into_iter().chain(std::iter::repeat(&again)) {
+                // A connection over a link that was lost may stay open and silent.
+                let has_broken = tokio::select! {
+                    _ = read_to_its_end(&link, command, &theirs) => true,
+                    () = theirs.link_is_back.notified() => false,
+                };
+                theirs.log().drop_beginnings();
+                if has_broken {
+                    sleep(RETRY_AFTER).await;
                 }
             }
-            tokio::time::sleep(Duration::from_secs(3)).await;
+        });
+        Self { shared, has_ended: false, _task: task }
+    }
+
+    pub fn renew(&self) {
+        self.shared.link_is_back.notify_waiters();
+    }
+
+    pub fn take(&self) -> Vec<Crash> {
+        self.shared.log().take((!self.has_ended).then(Instant::now))
+    }
+
+    pub async fn finish(&mut self) {
+        if self.shared.log().is_mid_report() {
+            sleep(LAST_WAIT).await;
         }
-    };
-    tokio::spawn(async move {
-        tokio::select! { () = watcher.closed() => {}, () = read => {} }
-    });
-    receiver
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_kind_of_crash_is_found_once() {
-        let log = "\
---------- beginning of crash
-01-02 10:00:00.000  4021  4021 E AndroidRuntime: FATAL EXCEPTION: main
-01-02 10:00:00.000  4021  4021 E AndroidRuntime: Process: com.game:play, PID: 4021
-01-02 10:00:01.000  5000  5000 E AndroidRuntime: PID: 5000
-01-02 10:00:02.000  4100  4120 F libc    : Fatal signal 11 (SIGSEGV), code 1 in tid 4120 (GL), pid 4100 (com.game)
-01-02 10:00:02.100  4200  4200 F DEBUG   : pid: 4100, tid: 4120, name: GL  >>> com.game <<<
-01-02 10:00:03.000   600   630 E ActivityManager: ANR in com.game (com.game/.Main)
-01-02 10:00:04.000  4300  4300 I Chat    : ANR in com.game";
-        let found: Vec<_> =
-            log.lines().filter_map(parse).map(|c| format!("{} {}", c.kind, c.process)).collect();
-        assert_eq!(found, ["java com.game:play", "native com.game", "anr com.game"]);
+        self.has_ended = true;
     }
 }

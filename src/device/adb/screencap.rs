@@ -28,7 +28,20 @@ fn cut() -> Fault {
 }
 
 pub fn blank() -> Fault {
-    unusable("it is all black. Check that it is on and unlocked.")
+    unusable(
+        "it is all black. Check that it is on and unlocked, and that the game sets no FLAG_SECURE.",
+    )
+}
+
+/// Some drivers print lines on standard output first. No picture begins with four letters.
+fn without_chatter(mut bytes: &[u8]) -> &[u8] {
+    let is_text = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\r');
+    while let Some(length @ 4..) = bytes.iter().position(|byte| !is_text(byte))
+        && bytes[length] == b'\n'
+    {
+        bytes = &bytes[length + 1..];
+    }
+    bytes
 }
 
 /// `unpacked` is room to work in.
@@ -40,14 +53,14 @@ pub fn decode(encoding: Encoding, bytes: &[u8], unpacked: &mut Vec<u8>) -> Resul
         }
         Encoding::Gzip => {
             unpacked.clear();
-            GzDecoder::new(bytes)
+            GzDecoder::new(without_chatter(bytes))
                 .take(4 * MAX_PIXELS + 16)
                 .read_to_end(unpacked)
                 .map_err(|_| cut())?;
             Capture::of(unpacked)?.frame()
         }
-        Encoding::Png if !bytes.is_empty() => {
-            let picture = frame::decode(bytes).map_err(|_| cut())?;
+        Encoding::Png if !without_chatter(bytes).is_empty() => {
+            let picture = frame::decode(without_chatter(bytes)).map_err(|_| cut())?;
             let (width, height) = picture.dimensions();
             Capture { width, height, depth: 3, pixels: picture.into_raw().into() }.frame()
         }
@@ -58,7 +71,7 @@ pub fn decode(encoding: Encoding, bytes: &[u8], unpacked: &mut Vec<u8>) -> Resul
 /// A raw capture at the screen's own size.
 pub fn decode_whole(bytes: &[u8]) -> Result<RgbImage, Fault> {
     let capture = Capture::of(bytes)?;
-    if capture.frame()?.is_blank() {
+    if capture.frame()?.is_black() {
         return Err(blank());
     }
     let rgb = capture.pixels.chunks_exact(capture.depth).flat_map(|pixel| &pixel[..3]);
@@ -76,6 +89,7 @@ struct Capture<'a> {
 
 impl<'a> Capture<'a> {
     fn of(bytes: &'a [u8]) -> Result<Self, Fault> {
+        let bytes = without_chatter(bytes);
         if bytes.is_empty() {
             return Err(unusable(
                 "screencap gave nothing, as it does for a secure window. Test a build without FLAG_SECURE.",
@@ -136,6 +150,7 @@ mod tests {
             capture(&[3, 1], &[248, 132, 16]),
             capture(&[4], &0b1111_1100_0010_0010u16.to_le_bytes()),
             capture(&[5, 2], &[16, 132, 248, 255]),
+            [&b"amdgpu.ids: No such file\r\n"[..], &capture(&[3, 1], &[248, 132, 16])].concat(),
         ] {
             assert_eq!(
                 decode(Encoding::Raw, &bytes, &mut Vec::new()).unwrap().picture.get_pixel(9, 9).0,

@@ -1,5 +1,6 @@
 //! A gesture as `input` commands, for what each Android version can do.
 
+use super::screen::Screen;
 use crate::{
     frame::{Point, Size, along_path},
     gesture::Gesture,
@@ -7,7 +8,7 @@ use crate::{
 use std::fmt;
 
 /// Android 10 brought `motionevent`. From 12, `input` no longer starts a Java process per call.
-const MOTION_EVENTS: u32 = 29;
+pub const MOTION_EVENTS: u32 = 29;
 const QUICK_INPUT: u32 = 31;
 const DRAG_AND_DROP: u32 = 26;
 /// What one call takes, before and from Android 12.
@@ -15,8 +16,11 @@ const SLOW_CALL_MS: u32 = 350;
 const QUICK_CALL_MS: u32 = 20;
 const MOST_SLOW_MOVES: usize = 6;
 const LONG_PRESS_MS: u32 = 500;
-/// A little over the 24 dp of the system's gestures, as a share of the shorter side.
-const EDGE_MARGIN: f32 = 0.075;
+/// A touch that is over sooner may fall between two frames of a game that polls.
+const SHORTEST_TOUCH_MS: u32 = 60;
+/// A rest this long is asked for in earnest, and is worth slow calls: `swipe` always flings.
+const EARNEST_REST_MS: u32 = 300;
+const FEWEST_SLOW_MOVES: usize = 3;
 /// Below this, only `input swipe` is quick enough to count as a flick.
 const FLICK_MS: u32 = 200;
 
@@ -30,44 +34,36 @@ impl fmt::Display for TouchPoint {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Screen {
-    pub touch_size: Option<Size>,
-    /// Gesture navigation: a stroke from a side is Back, and one from the bottom is Home.
-    pub has_edge_gestures: bool,
-}
-
 pub struct Stroke {
     pub script: String,
     /// Lifts a finger that may be down. Empty where no call can leave one down.
     pub release: String,
     pub takes_ms: u32,
-    pub loses_bends: bool,
 }
 
-/// The size that touches are counted in, from `wm size`. It is not rotated with the screen.
-pub fn touch_size(wm_size: &str) -> Option<Size> {
-    let size = |label: &str| {
-        let (width, height) =
-            wm_size.lines().find_map(|line| line.trim().strip_prefix(label))?.split_once('x')?;
-        Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
+/// With no more bends than this version can send, and on a safe path.
+pub fn fitted(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Gesture {
+    let (path, legs) = (gesture.path(), gesture.points.len().saturating_sub(1));
+    let sent = match api {
+        QUICK_INPUT.. => legs,
+        MOTION_EVENTS.. => legs.min(MOST_SLOW_MOVES),
+        _ => legs.min(1),
     };
-    size("Override size:").or_else(|| size("Physical size:"))
+    let path: Vec<Point> =
+        (0..=sent).filter_map(|n| path.get(n * legs / sent.max(1)).copied()).collect();
+    let points = screen
+        .safe_path(&path, frame)
+        .into_iter()
+        .map(|point| point.map(|axis| axis.round() as u32).into());
+    let hold_ms = gesture
+        .hold_ms
+        .max(SHORTEST_TOUCH_MS.saturating_sub(gesture.duration_ms + gesture.rest_ms));
+    Gesture { points: points.collect(), hold_ms, ..gesture.clone() }
 }
 
 pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke {
-    let touch = screen.touch_size.unwrap_or(frame);
-    let is_turned = (touch.width > touch.height) != (frame.width > frame.height);
-    let extent = if is_turned { touch.extent().yx() } else { touch.extent() };
-    let scale = extent.component_div(&frame.extent());
+    let (path, scale) = (gesture.path(), screen.scale(frame));
     let at = |point: Point| TouchPoint(point.component_mul(&scale));
-    let mut path = gesture.path();
-    if let [start, _, ..] = &mut path[..] {
-        let margin = EDGE_MARGIN * frame.shorter_side();
-        let edge = if screen.has_edge_gestures { margin } else { 0.0 };
-        // The top edge pulls down the notification shade on every phone.
-        *start = start.sup(&Point::new(edge, margin)).inf(&frame.extent().add_scalar(-edge));
-    }
     let (start, end) = (at(along_path(&path, 0.0)), at(along_path(&path, 1.0)));
 
     let release = match api {
@@ -85,9 +81,16 @@ pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke 
         let moves = Gesture::moves(&path, duration_ms).into_iter().map(at).collect::<Vec<_>>();
         motion_events(start, &moves, gesture, QUICK_CALL_MS)
     } else if api >= MOTION_EVENTS && is_bent {
-        let count = (path.len() - 1).min(MOST_SLOW_MOVES);
-        let moves: Vec<_> = (1..=count).map(|n| at(path[n * (path.len() - 1) / count])).collect();
+        let moves: Vec<_> = path[1..].iter().copied().map(at).collect();
         motion_events(start, &moves, gesture, SLOW_CALL_MS)
+    } else if api >= MOTION_EVENTS && rest_ms >= EARNEST_REST_MS {
+        let step = |n| at(along_path(&path, n as f32 / FEWEST_SLOW_MOVES as f32));
+        motion_events(
+            start,
+            &(1..=FEWEST_SLOW_MOVES).map(step).collect::<Vec<_>>(),
+            gesture,
+            SLOW_CALL_MS,
+        )
     } else if api >= DRAG_AND_DROP && hold_ms >= LONG_PRESS_MS {
         let counted_rest = if api >= MOTION_EVENTS { LONG_PRESS_MS } else { 0 };
         vec![format!("input draganddrop {start} {end} {}", duration_ms + counted_rest)]
@@ -103,7 +106,6 @@ pub fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke 
         script: commands.join("; "),
         release,
         takes_ms: hold_ms + duration_ms + rest_ms + 3 * calls * call_ms,
-        loses_bends: is_bent && api < MOTION_EVENTS,
     }
 }
 
@@ -131,8 +133,12 @@ mod tests {
     use super::*;
     use crate::GestureKind;
 
-    const PLAIN: Screen = Screen { touch_size: None, has_edge_gestures: false };
+    const PLAIN: Screen = Screen { touch_size: None, density: None, has_edge_gestures: false };
     const FRAME: Size = Size::new(720, 1280);
+
+    fn plan(gesture: &Gesture, frame: Size, screen: Screen, api: u32) -> Stroke {
+        super::plan(&fitted(gesture, frame, screen, api), frame, screen, api)
+    }
 
     fn swipe(points: &[[u32; 2]]) -> Gesture {
         let (kind, points) = (GestureKind::Swipe, points.to_vec());
@@ -161,31 +167,17 @@ mod tests {
     fn old_phones_get_what_they_can_do() {
         let (straight, bent) = (swipe(&[[1, 90], [3, 400]]), swipe(&[[1, 90], [300, 2], [3, 400]]));
         assert_eq!(plan(&straight, FRAME, PLAIN, 25).script, "input swipe 1 90 3 400 600");
-        assert!(plan(&bent, FRAME, PLAIN, 25).loses_bends);
+        assert_eq!(plan(&bent, FRAME, PLAIN, 25).script, "input swipe 1 90 3 400 600");
         assert_eq!(plan(&bent, FRAME, PLAIN, 29).script.matches("MOVE").count(), 2);
         let held = Gesture { hold_ms: 550, ..straight };
         assert!(plan(&held, FRAME, PLAIN, 30).script.ends_with("input draganddrop 1 90 3 400 900"));
-    }
-
-    #[test]
-    fn a_swipe_starts_clear_of_the_systems_edges() {
-        let screen = Screen { has_edge_gestures: true, ..PLAIN };
-        assert_eq!(
-            plan(&swipe(&[[5, 1275], [5, 600]]), FRAME, screen, 29).script.rsplit("; ").next(),
-            Some("input swipe 54 1226 5 600 600")
-        );
-        assert_eq!(
-            plan(&swipe(&[[5, 0], [5, 600]]), FRAME, PLAIN, 25).script,
-            "input swipe 5 54 5 600 600"
-        );
+        let resting = plan(&Gesture { rest_ms: 500, ..held }, FRAME, PLAIN, 30).script;
+        assert!(resting.ends_with("MOVE 3 400; sleep 0.150; input motionevent UP 3 400"));
     }
 
     #[test]
     fn touches_follow_an_override_and_a_rotation() {
-        let touch = Screen {
-            touch_size: touch_size("Physical size: 720x1280\r\nOverride size: 360x640\r\n"),
-            ..PLAIN
-        };
+        let touch = Screen::parse("Physical size: 720x1280\nOverride size: 360x640", 25);
         let script =
             plan(&swipe(&[[1000, 600], [200, 100]]), Size::new(1280, 720), touch, 25).script;
         assert_eq!(script, "input swipe 500 300 100 50 600");

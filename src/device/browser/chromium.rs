@@ -11,6 +11,7 @@ use crate::{
 };
 use std::{
     fs::File,
+    path::PathBuf,
     process::Stdio,
     time::{Duration, Instant},
 };
@@ -62,20 +63,23 @@ fn cannot_start(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
+pub fn find_chromium(config: &config::Browser) -> Result<PathBuf> {
+    let named = std::env::var("SLIDESCOUT_CHROMIUM").ok().into_iter();
+    let program = match named.chain([config.chromium.clone()]).find(|name| !name.is_empty()) {
+        Some(name) => which::which(&name).map_err(|_| format!("{name} is no program")),
+        None => {
+            NAMES.iter().find_map(|name| which::which(name).ok()).ok_or("it is not on PATH".into())
+        }
+    };
+    program.map_err(cannot_start)
+}
+
 impl Chromium {
     pub fn start(
         config: &config::Browser,
         site: &Site,
     ) -> Result<(Self, mpsc::UnboundedReceiver<Message>)> {
-        let named = std::env::var("SLIDESCOUT_CHROMIUM").ok().into_iter();
-        let program = match named.chain([config.chromium.clone()]).find(|name| !name.is_empty()) {
-            Some(name) => which::which(&name).map_err(|_| format!("{name} is no program")),
-            None => NAMES
-                .iter()
-                .find_map(|name| which::which(name).ok())
-                .ok_or("it is not on PATH".into()),
-        };
-        let program = program.map_err(cannot_start)?;
+        let program = find_chromium(config)?;
         let profile = TempDir::with_prefix("slidescout-").map_err(cannot_start)?;
         let log = tempfile::NamedTempFile::new_in(&profile).map_err(cannot_start)?;
         let mut command = std::process::Command::new("/bin/sh");

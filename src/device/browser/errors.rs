@@ -1,12 +1,9 @@
 //! A game's uncaught errors and rejected promises, each cause once.
 
 use super::devtools::text;
-use crate::record::Event;
+use crate::record::{Event, MAX_CAUSES, cause_key, shortened};
 use serde_json::Value;
 use std::collections::HashSet;
-
-const MAX_CAUSES: usize = 500;
-const MAX_LETTERS: usize = 500;
 
 #[derive(Default)]
 pub struct Causes(HashSet<String>);
@@ -34,11 +31,7 @@ impl Causes {
         let file = shortened(file.strip_prefix(origin).unwrap_or(file));
         let source = format!("{file}:{}:{}", number("lineNumber"), number("columnNumber"));
         let message = shortened(&message);
-        // Counters, times and ids change from one throw to the next.
-        let words = message.split(|letter: char| !letter.is_alphanumeric());
-        let gist: Vec<_> =
-            words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect();
-        self.is_new(format!("{kind} {source} {gist:?}")).then(|| Event::JsError {
+        self.is_new(cause_key(kind, &source, &message)).then(|| Event::JsError {
             kind: kind.into(),
             message,
             source,
@@ -52,10 +45,6 @@ fn fields(object: &Value) -> String {
         .map(|field| format!("{}: {}", text(&field["name"]), text(&field["value"])))
         .collect();
     format!("{{{}}}", fields.join(", "))
-}
-
-fn shortened(text: &str) -> String {
-    text.chars().take(MAX_LETTERS).collect()
 }
 
 #[cfg(test)]

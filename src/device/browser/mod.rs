@@ -6,15 +6,15 @@ mod errors;
 mod site;
 mod warden;
 
+pub use chromium::find_chromium;
 pub use site::Site;
 
-use super::{Device, Fault, Screenshot};
+use super::{Device, Failure, Fault, Screenshot};
 use crate::{
     config::Config,
     error::{Error, Result},
     frame::{Frame, Point, Size, decode},
     gesture::Gesture,
-    record::Event,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromium::Chromium;
@@ -266,20 +266,15 @@ impl Device for Browser {
         2 * u64::from(gesture.hold_ms + gesture.duration_ms + gesture.rest_ms)
     }
 
-    async fn intruder(&mut self, _: bool) -> Option<String> {
-        None
-    }
-
-    async fn return_to_game(&mut self) {}
-
-    fn ends_in_a_hang(&mut self) -> bool {
+    async fn finish(&mut self) -> bool {
         if self.is_frozen {
             self.warden.findings().crash("hang");
         }
         self.is_frozen
     }
 
-    fn take_crashes(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.warden.findings().events)
+    fn take_failures(&mut self) -> Vec<Failure> {
+        let events = std::mem::take(&mut self.warden.findings().events);
+        events.into_iter().map(|event| Failure { event, at: Instant::now() }).collect()
     }
 }

@@ -45,7 +45,13 @@ impl Findings {
     pub fn crash(&mut self, kind: &str) {
         self.is_broken = true;
         if self.crashes.is_new(kind.into()) {
-            self.events.push(Event::Crash { kind: kind.into(), process: "Chromium".into() });
+            self.events.push(Event::Crash {
+                kind: kind.into(),
+                process: "Chromium".into(),
+                message: String::new(),
+                source: String::new(),
+                trace: Vec::new(),
+            });
         }
     }
 

@@ -1,0 +1,79 @@
+//! How the built-in phone differs from a well-behaved one. Real phones do each of these.
+
+use crate::frame::Size;
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "The phone")]
+pub struct Quirks {
+    /// Its Android API level, which decides the screenshot's header and what `input` can do
+    #[arg(long, default_value_t = Self::default().api, value_parser = clap::value_parser!(u32).range(24..=36))]
+    pub api: u32,
+    /// Run a Monkey on it
+    #[arg(long)]
+    pub monkey: bool,
+    /// As after `wm size WxH`
+    #[arg(long, value_name = "WxH")]
+    pub override_size: Option<Size>,
+    /// Naturally landscape, as a tablet is
+    #[arg(long)]
+    pub landscape: bool,
+    /// A stroke from a side or the bottom leaves the game
+    #[arg(long)]
+    pub gesture_navigation: bool,
+    /// The game is drawn so far left that its first hint begins at the edge
+    #[arg(long)]
+    pub hint_at_edge: bool,
+    /// A dragged thing glides on if it moved within 40 ms of its release
+    #[arg(long)]
+    pub inertia: bool,
+    /// Passing a lesson starts an activity, which waits for a stopped Monkey
+    #[arg(long)]
+    pub activity_per_lesson: bool,
+    /// What a screenshot takes, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    pub capture_ms: u32,
+    /// Every Nth screenshot ends halfway
+    #[arg(long, value_name = "N")]
+    pub cut_every: Option<std::num::NonZeroU32>,
+    /// `screencap` warns of several displays
+    #[arg(long)]
+    pub display_warning: bool,
+    /// The game sets FLAG_SECURE
+    #[arg(long)]
+    pub secure: bool,
+    /// `input` lacks INJECT_EVENTS
+    #[arg(long)]
+    pub deny_injection: bool,
+    /// No shell protocol, so no exit codes and no separate standard error
+    #[arg(long)]
+    pub no_shell_v2: bool,
+    /// Text comes a few bytes at a time, with a warning on standard error
+    #[arg(long)]
+    pub split_writes: bool,
+    /// The server also lists a phone for which it has no permissions
+    #[arg(long)]
+    pub no_permissions_row: bool,
+}
+
+impl Default for Quirks {
+    fn default() -> Self {
+        Self {
+            api: 33,
+            monkey: false,
+            override_size: None,
+            landscape: false,
+            gesture_navigation: false,
+            hint_at_edge: false,
+            inertia: false,
+            activity_per_lesson: false,
+            capture_ms: 0,
+            cut_every: None,
+            display_warning: false,
+            secure: false,
+            deny_injection: false,
+            no_shell_v2: false,
+            split_writes: false,
+            no_permissions_row: false,
+        }
+    }
+}

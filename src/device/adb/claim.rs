@@ -1,0 +1,39 @@
+//! One sidecar to a phone: two would share one finger, and resume each other's fuzzer.
+
+use super::Link;
+use crate::error::{Error, Result};
+use sha2::{Digest, Sha256};
+use std::{
+    fs::{File, TryLockError},
+    net::Ipv4Addr,
+    path::PathBuf,
+};
+
+/// A lock that the system lifts when this is dropped, or when we are killed.
+pub struct Claim {
+    _lock: Option<File>,
+}
+
+impl Claim {
+    pub fn on(link: &Link) -> Result<Self> {
+        let Some(mut server) = link.server.address() else { return Ok(Self { _lock: None }) };
+        if server.ip().is_loopback() || server.ip().is_unspecified() {
+            server.set_ip(Ipv4Addr::LOCALHOST);
+        }
+        let name = hex::encode(&Sha256::digest(format!("{server} {}", link.serial))[..12]);
+        // Not TMPDIR, which differs from one user or CI job to the next.
+        let folder = if cfg!(unix) { PathBuf::from("/tmp") } else { std::env::temp_dir() };
+        let path = folder.join(format!("slidescout-{name}.lock"));
+        // Another user's file can only be read, which is enough to lock it.
+        let file = File::create_new(&path).or_else(|_| File::open(&path));
+        match file.as_ref().map(File::try_lock) {
+            Ok(Err(TryLockError::WouldBlock)) => Err(Error::Service(format!(
+                "another slidescout is already using {} at {server}. End it, or choose another \
+                 phone with --serial.",
+                link.serial
+            ))),
+            // A disk that is full or read-only must not cost the run.
+            _ => Ok(Self { _lock: file.ok() }),
+        }
+    }
+}

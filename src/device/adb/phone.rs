@@ -1,0 +1,239 @@
+//! One phone as a [`Device`].
+
+use super::{
+    Link,
+    camera::Camera,
+    crash_log::belongs_to,
+    front::Front,
+    link::{Reply, quoted},
+    logcat::Logcat,
+    screen::Screen,
+    screencap,
+    stroke::{self, MOTION_EVENTS},
+};
+use crate::{
+    config::{Config, Encoding},
+    device::{Device, Failure, Fault, Screenshot},
+    frame::Size,
+    gesture::Gesture,
+    record::Event,
+    text::note,
+};
+use std::time::Duration;
+use tokio::time::Instant;
+
+const OLDEST_API: u32 = 24;
+/// Before Android 10, a refused `input` is killed, and its reason goes only to the log.
+const KILLED: u8 = 137;
+/// A size override may be set during a run, and before Android 9 the frames do not show it.
+const SCREEN_IS_READ_EVERY: Duration = Duration::from_secs(60);
+
+pub struct Phone {
+    link: Link,
+    camera: Camera,
+    front: Front,
+    logcat: Logcat,
+    pub api: u32,
+    /// The version whose `input` this phone has, which a vendor may have left behind.
+    input_api: u32,
+    screen: Screen,
+    /// `None` once it may have changed.
+    screen_read_at: Option<Instant>,
+    frame_size: Option<Size>,
+    is_link_down: bool,
+    /// Lifts a finger that a lost link may have left down.
+    owed_release: Option<String>,
+    /// Since the game was last in front.
+    has_gone_back: bool,
+}
+
+impl Phone {
+    pub async fn connect(
+        link: Link,
+        package: Option<String>,
+        config: &Config,
+    ) -> Result<Self, Fault> {
+        let (sdk, serial) = (link.query("getprop ro.build.version.sdk").await?.text, &link.serial);
+        let api = sdk.lines().find_map(|line| line.trim().parse().ok()).ok_or_else(|| {
+            Fault::Unusable(format!(
+                "{serial} gave {sdk:?} as its Android version. Wait until it has started."
+            ))
+        })?;
+        if api < OLDEST_API {
+            return Err(Fault::Refused(format!(
+                "{serial} has API level {api}. Use Android 7 (level 24) or later."
+            )));
+        }
+        Ok(Self {
+            api,
+            input_api: api,
+            screen: Screen::read(&link, api).await?,
+            screen_read_at: Some(Instant::now()),
+            frame_size: None,
+            front: Front::new(package, api, &config.guard),
+            logcat: Logcat::follow(link.clone()).await,
+            camera: Camera::new(link.clone(), config.device.capture),
+            link,
+            is_link_down: false,
+            owed_release: None,
+            has_gone_back: false,
+        })
+    }
+
+    pub async fn screenshot(&self) -> Result<image::RgbImage, Fault> {
+        let raw = self.link.bytes(screencap::command(Encoding::Raw), Duration::ZERO).await?;
+        screencap::decode_whole(&raw)
+    }
+
+    /// The one that was named, or else the first app that has been seen in front.
+    pub fn game(&self) -> Option<&str> {
+        self.front.game.as_deref()
+    }
+
+    /// The game's, when it was last in front.
+    pub fn activity(&self) -> Option<String> {
+        self.front.activity.as_ref().map(ToString::to_string)
+    }
+
+    /// Sends a key that means nothing, which needs the same permission as a touch.
+    pub async fn try_input(&self) -> Result<(), Fault> {
+        self.judge_input(self.link.script("input keyevent 0", Duration::ZERO).await?)
+    }
+
+    /// `input` often exits with 0 when it fails, but it prints nothing when it works.
+    fn judge_input(&self, Reply { text, code }: Reply) -> Result<(), Fault> {
+        if text.contains("INJECT_EVENTS") || code == KILLED && self.api < MOTION_EVENTS {
+            return Err(Fault::Refused(format!(
+                "{} refuses touches from adb (INJECT_EVENTS). In its developer options, turn on \
+                 \"USB debugging (Security settings)\", then restart it.",
+                self.link.serial
+            )));
+        }
+        let complaint =
+            text.lines().find(|line| line.contains("Unknown command")).or(text.lines().next());
+        match (complaint, code) {
+            (None, 0) => Ok(()),
+            (None, _) => Err(Fault::Unusable(format!(
+                "`input` failed with code {code}. Run `slidescout doctor`."
+            ))),
+            (Some(line), _) => Err(Fault::Unusable(format!(
+                "`input` failed with {line:?}. Run `slidescout doctor`."
+            ))),
+        }
+    }
+
+    async fn lift_finger(&mut self) {
+        if let Some(release) = &self.owed_release
+            && self.link.hurried().script(release, Duration::ZERO).await.is_ok()
+        {
+            self.owed_release = None;
+        }
+    }
+
+    /// Not with `monkey`, which would take the place of a fuzzer's and reset the rotation lock.
+    async fn launch(&self) -> Result<(), Fault> {
+        let Some(game) = self.game() else { return Ok(()) };
+        let resolve = format!(
+            "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",
+            quoted(game)
+        );
+        let resolved = self.link.ask(&resolve).await?;
+        let resolved =
+            resolved.lines().find(|line| line.starts_with(&format!("{game}/"))).map(String::from);
+        match resolved.or(self.activity()) {
+            Some(activity) => {
+                self.link.ask(&format!("am start -n {}", quoted(&activity))).await.map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Device for Phone {
+    async fn capture(&mut self, during_pause: bool) -> Result<Screenshot, Fault> {
+        let shot = self.camera.shoot(during_pause).await;
+        let is_down = matches!(shot, Err(Fault::Link(_)));
+        if std::mem::replace(&mut self.is_link_down, is_down) && !is_down {
+            // It may have been restarted meanwhile.
+            self.screen_read_at = None;
+            self.front.forgive_silences();
+            self.logcat.renew();
+        }
+        if !is_down {
+            self.lift_finger().await;
+        }
+        let shot = shot?;
+        if self.frame_size.replace(shot.frame.size).is_some_and(|before| before != shot.frame.size)
+        {
+            self.screen_read_at = None;
+        }
+        if shot.frame.is_black() { Err(screencap::blank()) } else { Ok(shot) }
+    }
+
+    fn fitted(&self, gesture: &Gesture, frame: Size) -> Gesture {
+        if gesture.points.len() > 2 && self.input_api < MOTION_EVENTS {
+            note(
+                "Android 9 and older cannot send a bent stroke, so this one goes as a straight line",
+            );
+        }
+        stroke::fitted(gesture, frame, self.screen, self.input_api)
+    }
+
+    async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {
+        let stroke = stroke::plan(gesture, frame, self.screen, self.input_api);
+        let reply =
+            self.link.script(&stroke.script, Duration::from_millis(stroke.takes_ms.into())).await;
+        let lacks_events = |reply: &Reply| reply.text.contains("Unknown command: motionevent");
+        if reply.as_ref().is_ok_and(lacks_events) {
+            self.input_api = self.input_api.min(MOTION_EVENTS - 1);
+        }
+        let result = reply.and_then(|reply| self.judge_input(reply));
+        if result.is_err() && self.input_api >= MOTION_EVENTS {
+            self.owed_release = Some(stroke.release);
+        }
+        result
+    }
+
+    fn stroke_ms(&self, gesture: &Gesture) -> u64 {
+        stroke::plan(gesture, Size::new(1, 1), Screen::default(), self.input_api).takes_ms.into()
+    }
+
+    async fn check_front(&mut self) -> Result<(), Fault> {
+        self.front.check(&self.link).await?;
+        self.has_gone_back = false;
+        // Here, since `wm` too would wait for a Monkey that is stopped.
+        if self.screen_read_at.is_none_or(|at| at.elapsed() >= SCREEN_IS_READ_EVERY) {
+            self.screen = Screen::read(&self.link, self.api).await?;
+            self.screen_read_at = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    /// Back closes an advert or a shop. A game that has crashed must be started.
+    async fn return_to_game(&mut self) {
+        self.has_gone_back = !self.has_gone_back;
+        let _ = match self.has_gone_back {
+            true => self.link.ask("input keyevent 4").await.map(drop),
+            false => self.launch().await,
+        };
+    }
+
+    async fn reconnect(&mut self) {
+        self.link.redial().await;
+    }
+
+    fn take_failures(&mut self) -> Vec<Failure> {
+        let is_the_games = |event: &Event| match (event, self.game()) {
+            (Event::Crash { process, .. }, Some(game)) => belongs_to(process, game),
+            _ => false,
+        };
+        let crashes = self.logcat.take().into_iter().filter(|crash| is_the_games(&crash.event));
+        crashes.map(|crash| Failure { event: crash.event, at: crash.began }).collect()
+    }
+
+    async fn finish(&mut self) -> bool {
+        self.lift_finger().await;
+        self.logcat.finish().await;
+        false
+    }
+}

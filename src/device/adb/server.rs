@@ -1,0 +1,136 @@
+//! An adb server: where it is, and its requests and replies.
+
+use crate::error::{Error, Result};
+use std::{
+    fmt, io,
+    net::{SocketAddr, SocketAddrV4, ToSocketAddrs},
+};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    net::TcpStream,
+};
+
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+pub type Socket = Box<dyn Stream>;
+
+#[derive(Clone)]
+pub enum Server {
+    At(SocketAddrV4),
+    /// A simulated clock cannot wait for a real socket.
+    #[cfg(test)]
+    InMemory(std::sync::Arc<dyn Fn() -> Socket + Send + Sync>),
+}
+
+impl Server {
+    pub fn address(&self) -> Option<SocketAddrV4> {
+        match self {
+            Self::At(address) => Some(*address),
+            #[cfg(test)]
+            Self::InMemory(_) => None,
+        }
+    }
+
+    pub async fn connect(&self) -> io::Result<Socket> {
+        match self {
+            Self::At(address) => {
+                let socket = TcpStream::connect(address).await?;
+                socket.set_nodelay(true)?;
+                Ok(Box::new(socket))
+            }
+            #[cfg(test)]
+            Self::InMemory(connect) => Ok(connect()),
+        }
+    }
+
+    /// A question to the server itself.
+    pub async fn ask(&self, service: &str) -> io::Result<String> {
+        let mut socket = self.connect().await?;
+        request(&mut socket, service).await?;
+        read_message(&mut socket).await
+    }
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.address().map_or(Ok(()), |address| address.fmt(f))
+    }
+}
+
+/// Where the `adb` command would look for its server.
+pub fn server_address(variable: impl Fn(&str) -> Option<String>) -> Result<SocketAddrV4> {
+    let variable = |name| variable(name).filter(|value| !value.is_empty());
+    let (named, address) = match variable("ADB_SERVER_SOCKET") {
+        Some(socket) => match socket.strip_prefix("tcp:") {
+            Some(port) if !port.contains(':') => ("ADB_SERVER_SOCKET", format!("127.0.0.1:{port}")),
+            Some(address) => ("ADB_SERVER_SOCKET", address.into()),
+            None => {
+                return Err(Error::Input(format!(
+                    "ADB_SERVER_SOCKET is {socket}. Write it as tcp:HOST:PORT."
+                )));
+            }
+        },
+        None => {
+            let host = variable("ANDROID_ADB_SERVER_ADDRESS").unwrap_or("127.0.0.1".into());
+            let port = variable("ANDROID_ADB_SERVER_PORT").unwrap_or("5037".into());
+            ("ANDROID_ADB_SERVER_ADDRESS or ANDROID_ADB_SERVER_PORT", format!("{host}:{port}"))
+        }
+    };
+    let version_4 = |found| if let SocketAddr::V4(found) = found { Some(found) } else { None };
+    address.to_socket_addrs().ok().and_then(|mut all| all.find_map(version_4)).ok_or_else(|| {
+        Error::Input(format!("{address} is not an IPv4 host and port. Correct {named}."))
+    })
+}
+
+pub async fn request(socket: &mut impl Stream, service: &str) -> io::Result<()> {
+    if service.len() > 0xffff {
+        return Err(io::Error::other("the request is too long for adb"));
+    }
+    socket.write_all(format!("{:04x}{service}", service.len()).as_bytes()).await?;
+    let mut status = [0; 4];
+    socket.read_exact(&mut status).await?;
+    match &status {
+        b"OKAY" => Ok(()),
+        b"FAIL" => Err(io::Error::other(read_message(socket).await?)),
+        _ => Err(io::Error::other("the reply is not in adb's protocol")),
+    }
+}
+
+/// Four hex digits of length, then text: the form of requests and of replies.
+pub async fn read_message(socket: &mut impl Stream) -> io::Result<String> {
+    let mut digits = [0; 4];
+    socket.read_exact(&mut digits).await?;
+    let length =
+        usize::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?;
+    let mut text = vec![0; length];
+    socket.read_exact(&mut text).await?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(variables: &[(&str, &str)]) -> Result<String> {
+        let lookup =
+            |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, v)| v.to_string());
+        server_address(lookup).map(|found| found.to_string())
+    }
+
+    #[test]
+    fn the_server_is_found_as_adb_finds_it() {
+        let port = ("ANDROID_ADB_SERVER_PORT", "6000");
+        assert_eq!(address(&[]).unwrap(), "127.0.0.1:5037");
+        assert_eq!(
+            address(&[port, ("ANDROID_ADB_SERVER_ADDRESS", "127.0.0.9")]).unwrap(),
+            "127.0.0.9:6000"
+        );
+        assert_eq!(
+            address(&[port, ("ADB_SERVER_SOCKET", "tcp:localhost:7000")]).unwrap(),
+            "127.0.0.1:7000"
+        );
+        assert_eq!(address(&[("ADB_SERVER_SOCKET", "tcp:7001")]).unwrap(), "127.0.0.1:7001");
+        assert!(address(&[("ADB_SERVER_SOCKET", "localabstract:adb")]).is_err());
+        assert!(address(&[("ANDROID_ADB_SERVER_PORT", "many")]).is_err());
+    }
+}

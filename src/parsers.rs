@@ -1,0 +1,60 @@
+//! The parsers written here, on any bytes, for `cargo fuzz`. No part of the public API.
+
+use crate::{
+    Config, Frame,
+    arcade::shell,
+    config::{Area, Encoding},
+    device::adb::{crash_log::CrashLog, focus, link, listing, logcat, screen::Screen, screencap},
+    frame::{Point, Size},
+    fuzzer::monkey,
+    record::{
+        EVENTS_FILE, PastRun,
+        case::{self, Case},
+    },
+    report,
+};
+use std::{hint::black_box, path::Path};
+
+/// Gives the bytes to the parser of that name. `scratch` is a folder for those that read files.
+pub fn parse(name: &str, bytes: &[u8], scratch: &Path) {
+    let text = &*String::from_utf8_lossy(bytes);
+    let saved = |name: &str| {
+        std::fs::write(scratch.join(name), bytes).expect("the folder is writable");
+        scratch.join(name)
+    };
+    match name {
+        "screencap" => {
+            for encoding in [Encoding::Raw, Encoding::Gzip, Encoding::Png] {
+                let frame = screencap::decode(encoding, bytes, &mut Vec::new());
+                black_box(frame.as_ref().is_ok_and(Frame::is_black));
+            }
+        }
+        "logcat" => {
+            let (mut log, now) = (CrashLog::default(), tokio::time::Instant::now());
+            text.lines().for_each(|line| _ = log.read(line, now));
+            black_box(log.take(None));
+        }
+        "replies" => {
+            black_box((
+                focus::read(text),
+                link::before_mark(bytes),
+                listing::choose(text, None).is_ok(),
+            ));
+            black_box((logcat::processes(text).count(), monkey::listens_on_step_port(text)));
+            let frame = Size::new(720, 1280);
+            let path =
+                Screen::parse(text, 33).safe_path(&[Point::zeros(), Point::new(5.0, 5.0)], frame);
+            assert!(path.iter().all(|&point| frame.area().contains(point)));
+        }
+        "shell" => _ = black_box(shell::statements(text).len()),
+        "config" => {
+            _ = black_box((text.parse::<Area>().is_ok(), Config::default().with_toml(text).is_ok()))
+        }
+        "case" => _ = black_box(Case::read(&saved(case::FILE_NAME)).is_ok()),
+        "events" => {
+            saved(EVENTS_FILE);
+            black_box(PastRun::read(scratch).map(|run| report::run_page(&run)).is_ok());
+        }
+        _ => panic!("there is no parser {name}"),
+    }
+}

@@ -1,0 +1,86 @@
+//! A run's crashes and errors, grouped by cause.
+
+use super::Event;
+use serde::{Deserialize, Serialize};
+
+pub const MAX_CAUSES: usize = 500;
+const MAX_LETTERS: usize = 500;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Cause {
+    pub kind: String,
+    /// That of the first.
+    pub message: String,
+    pub source: String,
+    pub count: u32,
+    /// How many of them came once a tarpit had been escaped.
+    pub after_escape: u32,
+    #[serde(skip)]
+    key: String,
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct Causes(pub Vec<Cause>);
+
+/// Equal for errors with one cause. Counters, times and ids change from one to the next.
+pub fn cause_key(kind: &str, source: &str, message: &str) -> String {
+    // At a known place, a Java exception's class says it all.
+    let is_placed = kind == "java" && !source.is_empty();
+    let message = message.split(':').next().filter(|_| is_placed).unwrap_or(message);
+    let words = message.split(|letter: char| !letter.is_alphanumeric());
+    let gist: Vec<_> =
+        words.filter(|word| !word.is_empty() && !word.contains(char::is_numeric)).collect();
+    format!("{kind} {source} {gist:?}")
+}
+
+pub fn shortened(text: &str) -> String {
+    text.chars().take(MAX_LETTERS).collect()
+}
+
+impl Causes {
+    /// Gives the index of the event's cause, if it is an error.
+    pub fn add<G>(&mut self, event: &Event<G>, is_after_escape: bool) -> Option<usize> {
+        let (Event::Crash { kind, message, source, .. } | Event::JsError { kind, message, source }) =
+            event
+        else {
+            return None;
+        };
+        let key = cause_key(kind, source, message);
+        let index = self.0.iter().position(|cause| cause.key == key).unwrap_or(self.0.len());
+        if index == self.0.len() && index < MAX_CAUSES {
+            let [kind, message, source] = [kind, message, source].map(String::clone);
+            self.0.push(Cause { kind, message, source, count: 0, after_escape: 0, key });
+        }
+        let cause = self.0.get_mut(index)?;
+        cause.count += 1;
+        cause.after_escape += u32::from(is_after_escape);
+        Some(index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cause_is_a_kind_a_place_and_a_message_without_its_numbers() {
+        let mut causes = Causes::default();
+        let mut crash = |kind: &str, message: &str, source: &str, is_after_escape| {
+            let [kind, message, source, process] =
+                [kind, message, source, "game"].map(String::from);
+            causes.add(
+                &Event::<()>::Crash { kind, process, message, source, trace: Vec::new() },
+                is_after_escape,
+            )
+        };
+        let found = [
+            crash("java", "IOException: a.png", "Loader.java:3", false),
+            crash("java", "IOException: b.ogg", "Loader.java:3", true),
+            crash("java", "IOException: a.png", "Loader.java:9", true),
+            crash("anr", "waited 5001ms", "", true),
+            crash("anr", "waited 5230ms", "", true),
+        ];
+        assert_eq!(found, [0, 0, 1, 2, 2].map(Some));
+        assert_eq!((causes.0[0].count, causes.0[0].after_escape), (2, 1));
+    }
+}

@@ -1,0 +1,149 @@
+//! One frame's turn: what the session makes of it, and doing as it says.
+
+use super::Sidecar;
+use crate::{
+    device::{Device, Fault, Screenshot},
+    frame::{Frame, KeepOut, Size},
+    fuzzer::{Explorer, Lapse},
+    gesture::Gesture,
+    indicator::Observation,
+    record::{Event, Reason},
+    session::Action,
+};
+use std::{pin::pin, time::Duration};
+use tokio::time::{Instant, timeout};
+
+/// How often the built-in fuzzer chooses again when its step would enter a keep-out box.
+const MOST_CHOICES: usize = 20;
+
+impl<D: Device> Sidecar<D> {
+    /// Says when the next frame is wanted.
+    pub(super) async fn act(&mut self, shot: Screenshot) -> Result<Instant, Fault> {
+        let (size, taken_at) = (shot.frame.size, shot.taken_at);
+        let mut frame = shot.frame.at(self.ms(taken_at));
+        if self.explorer.is_some() {
+            frame = Explorer::with_widgets(frame);
+        }
+        let observation = self.models.observe_after(self.latest.as_ref(), frame, &self.config);
+        self.detector_ran |= observation.seen().detector_ran;
+        self.latest = Some(observation.clone());
+
+        let action = self.decide(&observation).await?;
+        self.log_events();
+        self.refiner.deliver(&mut self.session);
+        self.refiner.start(&mut self.session, &self.models, ());
+        let result = match action {
+            Action::Continue => self.fuzz(&observation.seen().frame, taken_at).await,
+            Action::Observe { wait_ms } => {
+                self.observe(taken_at, Duration::from_millis(wait_ms)).await
+            }
+            Action::Gesture(gesture) => self.perform(&gesture, size).await,
+        };
+        if result.is_err() {
+            self.hand_back(Reason::Interrupted).await;
+        }
+        result
+    }
+
+    /// The session's answer, once the frame is known to be the game's.
+    async fn decide(&mut self, observation: &Observation) -> Result<Action, Fault> {
+        // What has changed since may be the fuzzer's doing, or the crash's.
+        match self.fuzzer.lapse() {
+            Some(Lapse::Limit) => self.hand_back(Reason::PauseLimit).await,
+            Some(Lapse::Lease) => self.hand_back(Reason::Interrupted).await,
+            None => {}
+        }
+        if self.log_failures() {
+            self.hand_back(Reason::Interrupted).await;
+            self.session.note_restart();
+        }
+        let is_checked = self.is_doubtful(observation);
+        if is_checked {
+            self.check_front(Some(observation)).await?;
+        }
+        let action = self.session.step(observation);
+        if !is_checked
+            && self.needs_vouching(&action, observation)
+            && let Err(fault) = self.check_front(Some(observation)).await
+        {
+            self.session.retract();
+            self.log_events();
+            return Err(fault);
+        }
+        self.health.saw_game();
+        let (now, pages) = (self.now_ms(), self.journal.counts.pages);
+        self.journal.see(now, observation);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.patience.see(
+                now,
+                &observation.seen().cells,
+                self.journal.counts.pages > pages,
+            );
+        }
+        Ok(action)
+    }
+
+    async fn hold(&mut self, busy_for: Duration) -> Result<(), Fault> {
+        self.fuzzer.hold(busy_for.max(self.least_gap()) + self.capture_took).await
+    }
+
+    async fn observe(&mut self, taken_at: Instant, wait: Duration) -> Result<Instant, Fault> {
+        let was_held = self.fuzzer.is_held();
+        self.hold(wait).await?;
+        Ok(if was_held { taken_at } else { Instant::now() } + wait)
+    }
+
+    /// As the device would send it, unless that enters a keep-out box.
+    fn allowed(&self, gesture: &Gesture, size: Size) -> Option<Gesture> {
+        let fitted = self.device.fitted(gesture, size);
+        (!KeepOut::on(size, &self.config).is_entered_by(&fitted.path())).then_some(fitted)
+    }
+
+    async fn perform(&mut self, gesture: &Gesture, size: Size) -> Result<Instant, Fault> {
+        if self.journal.counts.escaped == 0 {
+            self.example = self.session.last_tried().cloned();
+        }
+        let allowed = self.allowed(gesture, size);
+        let takes =
+            Duration::from_millis(self.device.stroke_ms(allowed.as_ref().unwrap_or(gesture)));
+        self.hold(takes).await?;
+        let Some(gesture) = allowed else { return Ok(Instant::now()) };
+        self.front.note_touch();
+        let mut stroke = pin!(self.device.perform(&gesture, size));
+        match timeout(takes, &mut stroke).await {
+            Ok(result) => result,
+            // It may have started an activity, for which Android waits on the Monkey.
+            Err(_) => tokio::join!(self.fuzzer.let_monkey_run(), stroke).1,
+        }?;
+        // A lease that ran out meanwhile must be found so, and not renewed.
+        if self.fuzzer.lapse().is_none() {
+            self.fuzzer.hold(self.capture_took).await?;
+        }
+        Ok(Instant::now())
+    }
+
+    /// The built-in fuzzer's turn, or else the host's. Says when to look again.
+    async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
+        self.fuzzer.release().await;
+        let now = self.now_ms();
+        let Some(explorer) = self.explorer.as_mut() else {
+            return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
+        };
+        if explorer.patience.ms_since_new_screen(now) < self.config.explore.new_screen_ms {
+            self.session.leave_uncounted();
+            return Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms));
+        }
+        let step = (0..MOST_CHOICES).find_map(|_| {
+            let step = self.explorer.as_mut()?.step(frame);
+            self.allowed(&step, frame.size)
+        });
+        if let Some(gesture) = step {
+            self.journal.add(self.now_ms(), Event::Step { gesture: gesture.clone() });
+            if !self.plan.dry_run {
+                self.front.note_touch();
+                self.device.perform(&gesture, frame.size).await?;
+            }
+        }
+        Ok(Instant::now() + Duration::from_millis(self.config.explore.step_ms))
+    }
+}

@@ -1,0 +1,128 @@
+//! Other windows, restarts, crashes and lost links.
+
+use super::*;
+use crate::{record::PastRun, report::run_page};
+
+#[tokio::test(start_paused = true)]
+async fn nothing_that_befalls_a_failed_try_is_an_escape() {
+    use Mishap::*;
+    for mishap in
+        [Blank, Rotate, SystemWindow, Advert, OtherApp, Restart, JavaCrash, NativeCrash, Anr]
+    {
+        for quirks in [plain(), with_monkey()] {
+            let befall = async |phone: Arc<BuiltIn>| {
+                // On the second lesson, so that a restart changes the screen.
+                phone.state().game.page = 1;
+                phone.suffer(Freeze, u64::MAX);
+                until_stroke(&phone).await;
+                phone.suffer(mishap, 60_000);
+            };
+            let ran = trial(13, quirks).run_with(befall).await;
+            assert_eq!(
+                ran.all("gave_up").first().map(|line| &line["reason"]),
+                Some(&"interrupted".into()),
+                "{mishap:?} {}",
+                ran.story()
+            );
+            ran.assert_no_harm();
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_window_over_the_game_is_no_tarpit_though_it_has_a_hand() {
+    for (mishap, named) in [
+        (Mishap::SystemWindow, "NotificationShade"),
+        (Mishap::Advert, "AdActivity"),
+        (Mishap::OtherApp, "com.shop"),
+    ] {
+        let ran =
+            trial(35, with_monkey()).run_with(async |phone| phone.suffer(mishap, 25_000)).await;
+        assert!(ran.time_of(ran.all("tarpit")[0]) > 25_000 && ran.messages_with(named) == 1);
+        ran.assert_escaped();
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_no_package_the_game_is_the_first_app_that_is_no_launcher() {
+    let wander = async |phone: Arc<BuiltIn>| {
+        phone.state().show(Some((crate::arcade::mishaps::Cover::launcher(), 5000)), 0);
+        sleep(seconds(6.5)).await;
+        phone.suffer(Mishap::OtherApp, 20_000);
+    };
+    let ran = Trial { package: None, ..trial(40, plain()) }.run_with(wander).await;
+    assert_eq!(ran.messages_with("give it as --package"), 2);
+    ran.assert_escaped();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_winning_stroke_that_starts_an_activity_is_not_kept_waiting() {
+    let ran = trial(16, Quirks { activity_per_lesson: true, ..with_monkey() }).run().await;
+    assert_eq!((ran.all("escaped").len(), ran.truth.strokes), (2, 2), "{}", ran.story());
+    ran.assert_escaped();
+}
+
+#[tokio::test(start_paused = true)]
+async fn crashes_are_counted_once_grouped_and_placed_before_or_after_an_escape() {
+    use Mishap::*;
+    let crash = async |phone: Arc<BuiltIn>| {
+        // An earlier run's. The last is the one line that `logcat -T 1` repeats.
+        [NativeCrash, JavaCrash].into_iter().for_each(|mishap| phone.suffer(mishap, 0));
+        phone.log(600, "E ActivityManager", &format!("ANR in {PACKAGE}"));
+        sleep(seconds(1.0)).await;
+        phone.suffer(JavaCrash, 500);
+        sleep(seconds(20.0)).await;
+        for mishap in [OtherCrash, ScriptError, ScriptError, JavaCrash, Unplug, NativeCrash, Anr] {
+            phone.suffer(mishap, 4000);
+            sleep(seconds(1.0)).await;
+        }
+    };
+    let ran = trial(40, plain()).run_with(crash).await;
+    let causes =
+        ran.outcome.causes.0.iter().map(|cause| (&*cause.kind, cause.count, cause.after_escape));
+    assert_eq!(
+        causes.collect::<Vec<_>>(),
+        [("java", 2, 1), ("javascript", 1, 1), ("native", 1, 1), ("anr", 1, 1)],
+        "{}",
+        ran.story()
+    );
+    assert_eq!(ran.outcome.counts.crashes, 5);
+    let later = ran.all("crash")[2];
+    assert!(
+        later["steps"][0]["kind"] == "swipe"
+            && ran.folder.path().join(later["picture"]["file"].as_str().unwrap()).is_file()
+    );
+    let page = run_page(&PastRun::read(ran.folder.path()).unwrap());
+    assert!(page.contains("1 of them after an escape") && page.contains("Board.java:7"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_game_that_restarts_is_passed_again_by_the_same_strokes() {
+    let restart = async |phone: Arc<BuiltIn>| {
+        sleep(seconds(16.0)).await;
+        phone.suffer(Mishap::Restart, 0);
+    };
+    let ran = trial(45, with_monkey()).run_with(restart).await;
+    assert_eq!((ran.outcome.counts.escaped, ran.truth.strokes), (4, 4), "{}", ran.story());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_and_its_page_keep_within_the_cap_and_still_keep_a_crash() {
+    let restart_often = async |phone: Arc<BuiltIn>| {
+        for mishap in [Mishap::Restart, Mishap::Restart, Mishap::JavaCrash] {
+            sleep(seconds(17.0)).await;
+            phone.suffer(mishap, 0);
+        }
+    };
+    let ran = Trial { toml: "record.max_mb = 0.6".into(), ..trial(55, plain()) }
+        .run_with(restart_often)
+        .await;
+    let page = run_page(&PastRun::read(ran.folder.path()).unwrap());
+    let files = walkdir::WalkDir::new(&ran.folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let bytes = files.map(|file| file.metadata().unwrap().len()).sum::<u64>() + page.len() as u64;
+    assert!((150_000..600_000).contains(&bytes) && page.contains("For lack of room"), "{bytes}");
+    assert!(ran.all("crash")[0]["picture"].is_object() && ran.outcome.counts.escaped >= 4);
+}

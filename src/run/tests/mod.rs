@@ -1,0 +1,202 @@
+//! The whole sidecar, with its adb layer, against the built-in phone on a simulated clock.
+
+mod chaos;
+mod field_reports;
+mod guards;
+mod lost_ground;
+
+use super::*;
+use crate::{
+    arcade::{
+        Quirks, Status,
+        games::{Game, Title},
+        mishaps::Mishap,
+        phone::{PACKAGE, Phone as BuiltIn},
+        server::converse,
+    },
+    device::adb::{Link, Phone, Server},
+    fuzzer::Pause,
+    record::{About, EVENTS_FILE},
+};
+use serde_json::Value;
+use std::sync::Arc;
+use tokio::time::sleep;
+
+struct Trial {
+    title: Title,
+    quirks: Quirks,
+    toml: String,
+    package: Option<String>,
+    plan: Plan,
+    seconds: u64,
+}
+
+struct Ran {
+    outcome: Outcome,
+    events: Vec<Value>,
+    /// At the moment that the run ended.
+    truth: Status,
+    phone: Arc<BuiltIn>,
+    folder: tempfile::TempDir,
+    /// The phone's time when the run's began.
+    began_ms: u64,
+}
+
+fn trial(seconds: u64, quirks: Quirks) -> Trial {
+    let plan = Plan { outlives_monkey: true, ..Plan::default() };
+    Trial {
+        title: Title::Orchard,
+        quirks,
+        toml: String::new(),
+        package: Some(PACKAGE.into()),
+        plan,
+        seconds,
+    }
+}
+
+fn plain() -> Quirks {
+    Quirks::default()
+}
+
+fn with_monkey() -> Quirks {
+    Quirks { monkey: true, ..plain() }
+}
+
+fn seconds(count: f32) -> Duration {
+    Duration::from_secs_f32(count)
+}
+
+async fn until_stroke(phone: &BuiltIn) {
+    phone.until(|state, _| state.truth.strokes > 0).await;
+}
+
+impl Trial {
+    async fn run(self) -> Ran {
+        self.run_with(async |_| {}).await
+    }
+
+    /// `meanwhile` begins before the sidecar connects.
+    async fn run_with(self, meanwhile: impl AsyncFnOnce(Arc<BuiltIn>)) -> Ran {
+        // SAM has a thread of its own, which no simulated clock waits for.
+        let config =
+            Config::default().with_toml("indicator.sam = false\ndevice.capture = 'raw'").unwrap();
+        let config = config.with_toml(&self.toml).unwrap();
+        let phone = Arc::new(BuiltIn::new(Game::new(self.title), self.quirks));
+        tokio::spawn(phone.clone().run_monkey());
+        let served = phone.clone();
+        let server = Server::InMemory(Arc::new(move || {
+            let (ours, theirs) = tokio::io::duplex(1 << 22);
+            tokio::spawn(converse(theirs, served.clone()));
+            Box::new(ours)
+        }));
+        let folder = tempfile::tempdir().unwrap();
+        let run = async {
+            let link = Link::open(server, None, Duration::from_millis(config.device.timeout_ms))
+                .await
+                .unwrap();
+            let device = Phone::connect(link.clone(), self.package, &config).await.unwrap();
+            let mut journal =
+                Journal::open(Some(folder.path()), None, About::default(), &config).unwrap();
+            journal.is_told = false;
+            let pause = if self.plan.dry_run { Pause::None } else { Pause::Auto };
+            let fuzzer = Fuzzer::new(None, Some(link), pause, &config);
+            let sidecar =
+                Sidecar::new(device, fuzzer, self.plan, Models::load(&config), &config, journal);
+            let (began_ms, length) = (phone.now_ms(), Duration::from_secs(self.seconds));
+            let outcome =
+                tokio::time::timeout(length + seconds(30.0), sidecar.run(sleep(length))).await;
+            (outcome.expect("the run ends"), began_ms)
+        };
+        let others = async {
+            meanwhile(phone.clone()).await;
+            std::future::pending().await
+        };
+        let (outcome, began_ms) =
+            tokio::select! { biased; never = others => never, ran = run => ran };
+        let log = std::fs::read_to_string(folder.path().join(EVENTS_FILE)).unwrap();
+        let events = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        Ran { outcome, events, truth: phone.status(), phone, folder, began_ms }
+    }
+}
+
+impl Ran {
+    fn all(&self, kind: &str) -> Vec<&Value> {
+        self.events.iter().filter(|line| line["event"] == kind).collect()
+    }
+
+    /// The troubles, and the failure.
+    fn messages_with(&self, words: &str) -> usize {
+        let failure = self.outcome.failure.iter().map(Error::to_string);
+        let troubles = self.all("trouble").into_iter().map(|line| line["message"].to_string());
+        troubles.chain(failure).filter(|message| message.contains(words)).count()
+    }
+
+    fn time_of(&self, line: &Value) -> u64 {
+        self.began_ms + line["t_ms"].as_u64().unwrap()
+    }
+
+    fn story(&self) -> String {
+        let told = |line: &Value| {
+            format!(
+                "{} {} {}{}\n",
+                self.time_of(line),
+                line["event"],
+                line["reason"],
+                line["message"]
+            )
+        };
+        let lines = self.events.iter().filter(|line| line["event"] != "state").map(told);
+        format!(
+            "{:?}\n{:?}\n{}",
+            self.phone.quirks,
+            self.truth,
+            lines.collect::<String>().replace("null", "")
+        )
+    }
+
+    /// Each escape needs a lesson of its own that was passed during its tarpit.
+    fn false_escapes(&self) -> usize {
+        let (mut tarpit_at, mut count) = (0, 0);
+        for line in &self.events {
+            let now = self.time_of(line);
+            if line["event"] == "tarpit" {
+                tarpit_at = now;
+            } else if line["event"] == "escaped" {
+                count += usize::from(
+                    !self
+                        .truth
+                        .lessons_passed_at_ms
+                        .iter()
+                        .any(|at| (tarpit_at..=now).contains(at)),
+                );
+            }
+        }
+        count
+    }
+
+    #[track_caller]
+    fn assert_no_harm(&self) {
+        let Status {
+            finger_down, monkey_stopped, strokes_astray, stray_signals, risky_calls, ..
+        } = self.truth;
+        let harm = (
+            finger_down,
+            monkey_stopped,
+            strokes_astray,
+            stray_signals,
+            risky_calls,
+            self.false_escapes(),
+        );
+        assert_eq!(harm, (false, false, 0, 0, 0, 0), "{}", self.story());
+    }
+
+    #[track_caller]
+    fn assert_escaped(&self) {
+        assert!(
+            self.outcome.counts.escaped > 0 && self.outcome.failure.is_none(),
+            "{}",
+            self.story()
+        );
+        self.assert_no_harm();
+    }
+}

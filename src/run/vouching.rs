@@ -1,0 +1,80 @@
+//! When to ask what is in front. Nothing is reported or touched on a screen that is not the game's.
+
+use super::Sidecar;
+use crate::{
+    device::{Device, Fault},
+    indicator::Observation,
+    monitor::Cells,
+    record::Event,
+    session::Action,
+};
+use std::time::Duration;
+use tokio::time::Instant;
+
+/// How often to ask with no other cause, while the fuzzer runs and while it is paused.
+const EVERY: Duration = Duration::from_secs(3);
+const EVERY_IN_PAUSE: Duration = Duration::from_secs(1);
+/// Shares of the screen: a change that calls for asking at once, and one that does before a stroke.
+const ANOTHER_SCREEN: f32 = 0.5;
+const MAY_BE_A_WINDOW: f32 = 0.1;
+
+#[derive(Default)]
+pub struct Front {
+    pub is_elsewhere: bool,
+    /// When the game was last known to be in front, and how it looked.
+    vouched_at: Option<Instant>,
+    look: Option<Cells>,
+    has_let_monkey_run: bool,
+}
+
+impl Front {
+    pub fn note_touch(&mut self) {
+        (self.vouched_at, self.has_let_monkey_run) = (None, false);
+    }
+
+    fn has_changed(&self, frame: &Observation, share: f32) -> bool {
+        self.look.as_ref().is_none_or(|look| look.change(&frame.seen().cells) > share)
+    }
+}
+
+impl<D: Device> Sidecar<D> {
+    /// `dumpsys` can wait for ever on a stopped Monkey, which therefore runs meanwhile.
+    pub(super) async fn check_front(&mut self, frame: Option<&Observation>) -> Result<(), Fault> {
+        self.front.has_let_monkey_run = true;
+        self.fuzzer.let_monkey_run().await?;
+        let verdict = self.device.check_front().await;
+        self.front.is_elsewhere = matches!(verdict, Err(Fault::Elsewhere(_)));
+        self.front.vouched_at = verdict.is_ok().then(Instant::now);
+        self.front.look = frame.map(|frame| frame.seen().cells.clone());
+        verdict
+    }
+
+    pub(super) fn is_front_stale(&self) -> bool {
+        let every = if self.fuzzer.is_held() { EVERY_IN_PAUSE } else { EVERY };
+        self.front.vouched_at.is_none_or(|at| at.elapsed() >= every)
+    }
+
+    /// Before the session sees the frame. A stopped Monkey keeps other apps from starting.
+    pub(super) fn is_doubtful(&self, frame: &Observation) -> bool {
+        !self.fuzzer.holds_monkey()
+            && (self.is_front_stale() || self.front.has_changed(frame, ANOTHER_SCREEN))
+    }
+
+    /// After it: whether its answer must wait until the game is known to be in front.
+    pub(super) fn needs_vouching(&self, action: &Action, frame: &Observation) -> bool {
+        let reports = |is_it: fn(&Event) -> bool| self.session.events().iter().any(is_it);
+        let begins_pause = *action != Action::Continue && !self.fuzzer.is_held();
+        let acts = matches!(action, Action::Gesture(_))
+            || reports(|event| matches!(event, Event::Tarpit { .. } | Event::Gesture { .. }));
+        if begins_pause || reports(|event| matches!(event, Event::Escaped { .. })) {
+            return true;
+        }
+        if !self.fuzzer.holds_monkey() {
+            return acts;
+        }
+        // A stroke with no effect may be waiting for the Monkey: to allow an activity, or to lift
+        // its fingers.
+        let is_stalled = self.session.sees_no_effect() && !self.front.has_let_monkey_run;
+        is_stalled || acts && self.front.has_changed(frame, MAY_BE_A_WINDOW)
+    }
+}

@@ -1,0 +1,216 @@
+//! What a frame leads to in each phase.
+
+use super::{
+    Action, Mode, Phase, Session,
+    glance::Seen,
+    history::History,
+    judge::{Trial, Verdict},
+    memory::Tarpit,
+    takeover::Takeover,
+};
+use crate::{
+    indicator::{Observation, sam::Portrait},
+    monitor::StateId,
+    record::{Event, Reason},
+    trajectory::resembles,
+};
+
+/// The pause lets a step that the fuzzer has already sent land first.
+const LAST_STEP_MS: u64 = 300;
+
+impl Session {
+    /// Once, until there has been a new state.
+    pub(super) fn note_tarpit(&mut self, state: StateId) -> Action {
+        if self.monitor.is_stuck() && self.noted_at_states < self.states_found() {
+            self.noted_at_states = self.states_found();
+            let left = Event::GaveUp { reason: Reason::NoEscape, attempts: 0 };
+            self.events.extend([Event::Tarpit { state }, left]);
+        }
+        Action::Continue
+    }
+
+    pub(super) fn watch(&mut self, state: StateId, frame: &Observation) -> Action {
+        let (now, config) = (self.now, &self.config);
+        let is_worth_a_pause = || self.memory.is_worth_a_pause(now, frame, config);
+        let is_due = self.monitor.is_stuck() && !self.glance.is_under_way() && is_worth_a_pause();
+        let may_glance = || {
+            let has_time = self.memory.spare_ms(now, &config.session) > 0;
+            config.session.glance && !is_due && has_time && is_worth_a_pause()
+        };
+        let seen = self.glance.look(now, frame, may_glance);
+        if let Some(Seen::Hint(since)) = seen {
+            let tarpit = self.memory.take(now, frame, config);
+            let earlier = self.history.frames_of(state, &tarpit.look);
+            self.events.push(Event::Tarpit { state });
+            return self.observe(
+                Box::new(Takeover::new(tarpit, since, since, earlier)),
+                state,
+                frame,
+            );
+        }
+        self.history.add(now, state, frame);
+        match seen {
+            Some(Seen::Nothing(took_ms)) => self.memory.note_fruitless(now, took_ms),
+            Some(_) => return self.wait(Phase::Watching),
+            None => {}
+        }
+        if !is_due {
+            return Action::Continue;
+        }
+        let tarpit = self.memory.take(now, frame, config);
+        self.events.push(Event::Tarpit { state });
+        let earlier = self.history.frames_of(state, &tarpit.look);
+        let mut takeover = Takeover::new(tarpit, self.now, self.now, earlier);
+        takeover.infer(self.now, &self.masks, &self.config);
+        self.phase = Phase::Observing(Box::new(takeover));
+        Action::Observe { wait_ms: LAST_STEP_MS }
+    }
+
+    pub(super) fn observe(
+        &mut self,
+        mut takeover: Box<Takeover>,
+        state: StateId,
+        frame: &Observation,
+    ) -> Action {
+        takeover.add(self.now, frame);
+        let limits = &self.config.session;
+        if takeover.tarpit.failed.len() >= limits.max_tries {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        }
+        if self.now - takeover.paused_at >= limits.max_pause_ms {
+            return self.hand_back(*takeover, Reason::PauseLimit);
+        }
+        if !takeover.is_time_to_infer(self.now) {
+            return self.wait(Phase::Observing(takeover));
+        }
+        takeover.infer(self.now, &self.masks, &self.config);
+        let (inference, looked_ms) =
+            (takeover.lookout.best().clone(), self.now - takeover.looking_since);
+        let allowed_ms =
+            self.memory.spare_ms(takeover.looking_since, limits).max(2 * limits.min_observe_ms);
+        if looked_ms >= allowed_ms && !takeover.lookout.is_sure() {
+            let reason = if takeover.has_tried() { Reason::NothingWorked } else { Reason::NoHint };
+            return self.hand_back(*takeover, reason);
+        }
+        if inference.gestures.is_empty() {
+            // A game that moves on by itself, as from a loading screen, has held nobody.
+            let has_moved_on =
+                takeover.moved_on_at.is_some_and(|at| self.now - at >= limits.min_observe_ms);
+            if takeover.ends_the_chain(looked_ms, limits)
+                || has_moved_on
+                || looked_ms >= limits.max_observe_ms
+            {
+                return self.hand_back(*takeover, Reason::NoHint);
+            }
+            return self.wait(Phase::Observing(takeover));
+        }
+        let is_asked =
+            |portrait: &&Portrait| self.asked_about.iter().any(|asked| resembles(asked, portrait));
+        let unmasked = inference.hint.as_ref().filter(|hint| !hint.has_mask);
+        self.wanted_mask =
+            unmasked.map(|hint| &hint.portrait).filter(|portrait| !is_asked(portrait)).cloned();
+
+        let tolerance = self.config.gesture.distinct * frame.seen().frame.size.shorter_side();
+        if !takeover.has_seen_enough(self.now, &self.config) {
+            return self.wait(Phase::Observing(takeover));
+        }
+        let Some(gesture) = takeover.next_try(&inference.gestures, tolerance) else {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        };
+        if takeover.is_going_in_circles(&gesture, tolerance) {
+            return self.hand_back(*takeover, Reason::NothingWorked);
+        }
+        // A try that the limit cuts off cannot be judged, but each pause may make one.
+        let needed_ms =
+            u64::from(gesture.hold_ms + gesture.duration_ms + gesture.rest_ms) + limits.confirm_ms;
+        if takeover.strokes > 0 && self.now - takeover.paused_at + needed_ms >= limits.max_pause_ms
+        {
+            return self.hand_back(*takeover, Reason::PauseLimit);
+        }
+        takeover.strokes += 1;
+        if std::mem::take(&mut takeover.is_follow_up) {
+            self.events.push(Event::Tarpit { state });
+        }
+        if !std::mem::replace(&mut takeover.is_filed, true) {
+            self.case = Some(inference.frames.clone());
+        }
+        let attempt = takeover.tarpit.failed.len() + 1;
+        let [track, sightings] = inference.track_and_sightings();
+        self.events.push(Event::Gesture { attempt, gesture: gesture.clone(), track, sightings });
+        self.last_tried = Some(inference);
+        if self.mode == Mode::DryRun {
+            return self.hand_back(*takeover, Reason::DryRun);
+        }
+        let trial =
+            Trial::new(gesture.clone(), &takeover.stuck_frames(), self.monitor.states_found());
+        self.phase = Phase::Judging(takeover, Box::new(trial));
+        Action::Gesture(gesture)
+    }
+
+    pub(super) fn judge(
+        &mut self,
+        mut takeover: Box<Takeover>,
+        mut trial: Box<Trial>,
+        state: StateId,
+        frame: &Observation,
+    ) -> Action {
+        match trial.judge(self.now, state, frame, &self.config.session) {
+            Verdict::Pending
+                if self.now - takeover.paused_at >= self.config.session.max_pause_ms =>
+            {
+                takeover.tarpit.failed.push(trial.gesture);
+                self.hand_back(*takeover, Reason::PauseLimit)
+            }
+            Verdict::Pending => self.wait(Phase::Judging(takeover, trial)),
+            Verdict::Failed => {
+                takeover.tarpit.failed.push(trial.gesture);
+                self.observe(takeover, state, frame)
+            }
+            Verdict::Escaped => {
+                self.events.push(Event::Escaped { attempts: takeover.tarpit.failed.len() + 1 });
+                takeover.winners.push(trial.gesture.clone());
+                let before = takeover.burst.last().unwrap_or(frame);
+                self.memory.escaped(self.now, takeover.tarpit, trial.gesture, before);
+                self.history = History::default();
+
+                // Tutorials come in chains, and the frames that proved the escape may show the next.
+                let quiet_since = self.now.saturating_sub(self.config.session.confirm_ms);
+                let mut next =
+                    Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
+                (next.is_follow_up, next.winners, next.strokes) =
+                    (true, takeover.winners, takeover.strokes);
+                trial.changed.pop();
+                next.burst =
+                    trial.changed.into_iter().filter(|o| next.tarpit.look.is_like(o)).collect();
+                self.observe(Box::new(next), state, frame)
+            }
+        }
+    }
+
+    pub(super) fn wait(&mut self, phase: Phase) -> Action {
+        self.phase = phase;
+        Action::Observe { wait_ms: self.config.session.burst_interval_ms }
+    }
+
+    pub(super) fn hand_back(&mut self, takeover: Takeover, reason: Reason) -> Action {
+        self.monitor.restart_count();
+        self.glance.leave_to_fuzzer(self.config.monitor.attempts);
+        if takeover.is_follow_up {
+            return Action::Continue;
+        }
+        if !takeover.is_filed {
+            self.case = Some(takeover.case());
+        }
+        let attempts = takeover.tarpit.failed.len();
+        self.events.push(Event::GaveUp { reason, attempts });
+        let has_more_to_try =
+            reason == Reason::Interrupted || reason == Reason::PauseLimit && takeover.has_tried();
+        if has_more_to_try {
+            self.memory.keep(takeover.tarpit);
+        } else {
+            let (paused_ms, seen) = (self.now - takeover.looking_since, takeover.stuck_frames());
+            self.memory.back_off(self.now, paused_ms, takeover.tarpit, &seen, &self.config);
+        }
+        Action::Continue
+    }
+}
