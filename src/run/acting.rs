@@ -28,7 +28,9 @@ impl<D: Device> Sidecar<D> {
         self.detector_ran |= observation.seen().detector_ran;
         self.latest = Some(observation.clone());
 
-        let action = self.decide(&observation).await?;
+        let Some(action) = self.decide(&observation).await? else {
+            return self.observe(taken_at, Duration::ZERO).await;
+        };
         self.log_events();
         self.refiner.deliver(&mut self.session);
         self.refiner.start(&mut self.session, &self.models, ());
@@ -45,8 +47,8 @@ impl<D: Device> Sidecar<D> {
         result
     }
 
-    /// The session's answer, once the frame is known to be the game's.
-    async fn decide(&mut self, observation: &Observation) -> Result<Action, Fault> {
+    /// The session's answer, once the frame is known to be the game's. `None` asks for another.
+    async fn decide(&mut self, observation: &Observation) -> Result<Option<Action>, Fault> {
         // What has changed since may be the fuzzer's doing, or the crash's.
         match self.fuzzer.lapse() {
             Some(Lapse::Limit) => self.hand_back(Reason::PauseLimit).await,
@@ -56,6 +58,9 @@ impl<D: Device> Sidecar<D> {
         if self.log_failures() {
             self.hand_back(Reason::Interrupted).await;
             self.session.note_restart();
+        }
+        if self.clears_escape(observation).await? {
+            return Ok(None);
         }
         let is_checked = self.is_doubtful(observation);
         if is_checked {
@@ -80,7 +85,7 @@ impl<D: Device> Sidecar<D> {
                 self.journal.counts.pages > pages,
             );
         }
-        Ok(action)
+        Ok(Some(action))
     }
 
     async fn hold(&mut self, busy_for: Duration) -> Result<(), Fault> {

@@ -25,6 +25,8 @@ pub struct Front {
     vouched_at: Option<Instant>,
     look: Option<Cells>,
     has_let_monkey_run: bool,
+    /// Whether the game was found in front just before this frame was taken.
+    is_cleared_for_escape: bool,
 }
 
 impl Front {
@@ -60,17 +62,27 @@ impl<D: Device> Sidecar<D> {
             && (self.is_front_stale() || self.front.has_changed(frame, ANOTHER_SCREEN))
     }
 
+    /// A window may close between a frame and the next look at the focus. With a stopped Monkey
+    /// there has been no look since the stroke, so one comes before the frame that proves an escape.
+    /// Says whether this frame must make way for that one.
+    pub(super) async fn clears_escape(&mut self, frame: &Observation) -> Result<bool, Fault> {
+        let is_due = self.fuzzer.holds_monkey() && self.session.may_confirm_escape(frame.seen().frame.t_ms.unwrap_or(0));
+        let is_needed = is_due && !self.front.is_cleared_for_escape;
+        if is_needed {
+            self.check_front(Some(frame)).await?;
+        }
+        self.front.is_cleared_for_escape = is_needed;
+        Ok(is_needed)
+    }
+
     /// After it: whether its answer must wait until the game is known to be in front.
     pub(super) fn needs_vouching(&self, action: &Action, frame: &Observation) -> bool {
         let reports = |is_it: fn(&Event) -> bool| self.session.events().iter().any(is_it);
         let begins_pause = *action != Action::Continue && !self.fuzzer.is_held();
         let acts = matches!(action, Action::Gesture(_))
             || reports(|event| matches!(event, Event::Tarpit { .. } | Event::Gesture { .. }));
-        if begins_pause || reports(|event| matches!(event, Event::Escaped { .. })) {
-            return true;
-        }
         if !self.fuzzer.holds_monkey() {
-            return acts;
+            return acts || begins_pause || reports(|event| matches!(event, Event::Escaped { .. }));
         }
         // A stroke with no effect may be waiting for the Monkey: to allow an activity, or to lift
         // its fingers.

@@ -17,7 +17,6 @@ impl Session {
 
     pub(crate) fn break_off(&mut self, reason: Reason) {
         self.events.clear();
-        self.tries_before = None;
         let takeover = match std::mem::replace(&mut self.phase, Phase::Watching) {
             Phase::Watching => return self.glance.leave_to_fuzzer(self.config.monitor.attempts),
             Phase::Observing(takeover) => takeover,

@@ -86,6 +86,10 @@ impl Trial {
         self.began.is_some() && self.first_change_at.is_none()
     }
 
+    pub fn may_be_confirmed(&self, now: u64, config: &config::Session) -> bool {
+        !self.changed.is_empty() && now.saturating_sub(self.changed_since) >= config.confirm_ms
+    }
+
     /// The screen could not be seen, so a change must prove itself afresh.
     pub fn lose_sight(&mut self) {
         self.changed.clear();

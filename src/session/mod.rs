@@ -191,6 +191,11 @@ impl Session {
         matches!(&self.phase, Phase::Judging(_, trial) if trial.sees_no_effect())
     }
 
+    /// Whether a frame of that time would prove an escape, if the change is still there.
+    pub(crate) fn may_confirm_escape(&self, t_ms: u64) -> bool {
+        matches!(&self.phase, Phase::Judging(_, trial) if trial.may_be_confirmed(t_ms, &self.config.session))
+    }
+
     pub(crate) fn states_found(&self) -> StateId {
         self.monitor.states_found()
     }

@@ -151,7 +151,11 @@ impl Phone {
 
 impl Device for Phone {
     async fn capture(&mut self, during_pause: bool) -> Result<Screenshot, Fault> {
-        let shot = self.camera.shoot(during_pause).await;
+        let shot = match self.camera.shoot(during_pause).await {
+            // A link that has just broken gives nothing too, as a secure window does.
+            Err(fault @ Fault::Unusable(_)) => self.link.ask("true").await.and(Err(fault)),
+            shot => shot,
+        };
         let is_down = matches!(shot, Err(Fault::Link(_)));
         if std::mem::replace(&mut self.is_link_down, is_down) && !is_down {
             // It may have been restarted meanwhile.
