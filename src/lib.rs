@@ -33,6 +33,7 @@ mod config;
 mod device;
 mod error;
 mod eval;
+mod farm;
 mod frame;
 mod fuzzer;
 mod gesture;

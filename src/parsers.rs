@@ -5,6 +5,7 @@ use crate::{
     arcade::shell,
     config::{Area, Encoding},
     device::adb::{crash_log::CrashLog, focus, link, listing, logcat, screen::Screen, screencap},
+    farm::job_file,
     frame::{Point, Size},
     fuzzer::monkey,
     record::{
@@ -50,6 +51,7 @@ pub fn parse(name: &str, bytes: &[u8], scratch: &Path) {
         "config" => {
             _ = black_box((text.parse::<Area>().is_ok(), Config::default().with_toml(text).is_ok()))
         }
+        "jobs" => _ = black_box(job_file::parse(text, scratch, &Config::default()).is_ok()),
         "case" => _ = black_box(Case::read(&saved(case::FILE_NAME)).is_ok()),
         "events" => {
             saved(EVENTS_FILE);

@@ -8,7 +8,8 @@ pub const PLAY_BUTTON: Rect = Rect::new(40.0, 420.0, 500.0, 880.0);
 /// How near to its place a stroke must start and end.
 const TOLERANCE: f32 = 42.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Title {
     /// Drag fruit into a basket
     Orchard,
@@ -29,6 +30,10 @@ const fn lesson(from: [f32; 2], to: [f32; 2]) -> Lesson {
 }
 
 impl Title {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     pub fn lessons(self) -> [Lesson; 2] {
         match self {
             Self::Orchard => {

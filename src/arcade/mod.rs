@@ -16,7 +16,10 @@ pub use phone::Status;
 pub use quirks::Quirks;
 pub use server::SERIAL;
 
-use crate::error::{Error, Result};
+use crate::{
+    device::adb::Server,
+    error::{Error, Result},
+};
 use games::Game;
 use phone::Phone;
 use std::{
@@ -58,14 +61,7 @@ impl Arcade {
         self.phone.status()
     }
 
-    /// Leads a fuzzer to this server, whichever adb library it uses.
     pub fn environment(&self) -> Vec<(&'static str, String)> {
-        let host = self.address.ip().to_string();
-        vec![
-            ("ADB_SERVER_SOCKET", format!("tcp:{}", self.address)),
-            ("ANDROID_ADB_SERVER_ADDRESS", host.clone()),
-            ("ANDROID_ADB_SERVER_HOST", host),
-            ("ANDROID_ADB_SERVER_PORT", self.address.port().to_string()),
-        ]
+        Server::At(self.address).environment()
     }
 }

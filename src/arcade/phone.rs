@@ -44,6 +44,7 @@ pub struct Status {
     /// Calls to the window manager that found the Monkey stopped.
     pub risky_calls: u32,
     pub crashes: u32,
+    pub installs: u32,
     pub lessons_passed_at_ms: Vec<u64>,
 }
 

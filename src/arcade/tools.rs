@@ -48,6 +48,10 @@ impl Phone {
             ["dumpsys", "window", ref section @ ..] => self.dump_window(section, output).await,
             ["dumpsys", "arcade"] => output.say(serde_json::json!(self.status())),
             ["cmd", "package", "resolve-activity", .., PACKAGE] => output.say(main),
+            ["cmd", "package", "install", ..] => {
+                self.state().truth.installs += 1;
+                output.say("Success")
+            }
             ["am", "start", "-n", activity] => {
                 let cover =
                     (activity != main).then(|| (Cover::Activity(activity.into()), u64::MAX));

@@ -190,7 +190,11 @@ async fn version_of(program: &std::ffi::OsStr, flag: &str) -> Result<String, Str
     let cause = match tokio::time::timeout(Duration::from_secs(20), output).await {
         Ok(Ok(output)) if output.status.success() => {
             let text = String::from_utf8_lossy(&output.stdout);
-            return Ok(text.split([' ', '\n']).find(|word| word.contains('.')).unwrap_or("found").into());
+            return Ok(text
+                .split([' ', '\n'])
+                .find(|word| word.contains('.'))
+                .unwrap_or("found")
+                .into());
         }
         Ok(Ok(output)) => format!("it ended with {}", output.status),
         Ok(Err(cause)) => cause.to_string(),

@@ -29,6 +29,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     let Arguments { no_escape, seed, live } = arguments;
     let config = live.applied_to(config)?;
+    let repertoire = live.repertoire()?;
     let arcade = live.target.start_arcade().await?;
     let Connection { mut device, name, _claim, .. } =
         live.target.connect(arcade.as_ref(), live.package.clone(), true, &config).await?;
@@ -47,9 +48,9 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     note(format!("exploring {name}"));
     let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, &config);
     let plan = Plan { seed, no_escape, dry_run, outlives_monkey: true };
-    let outcome =
-        Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal).run(stop).await;
-    live.write_report();
+    let sidecar = Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal);
+    let mut outcome = sidecar.remembering(repertoire).run(stop).await;
+    live.wrap_up(&mut outcome);
     printer.print(&outcome, &summary(&outcome));
     exit_code(outcome)
 }

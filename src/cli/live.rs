@@ -1,7 +1,17 @@
 //! What `watch`, `explore` and `demo` share: their flags, and how a run ends.
 
 use super::{duration, interruption, report, target::Target};
-use crate::{Config, config::Area, error::Result, record::Cause, run::Outcome, text::note};
+use crate::{
+    Config,
+    config::Area,
+    error::{Error, Result},
+    record::{
+        Cause,
+        repertoire::{MemoryFolder, Repertoire},
+    },
+    run::Outcome,
+    text::note,
+};
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 const MOST_CAUSES_PRINTED: usize = 20;
@@ -23,6 +33,9 @@ pub struct Live {
     /// Take at most this many screenshots a second [default: 10]
     #[arg(long, value_name = "N")]
     pub max_fps: Option<f64>,
+    /// Keep the gestures that worked in this folder, and pass those tutorials at first sight
+    #[arg(long, value_name = "DIR")]
+    pub memory: Option<PathBuf>,
     /// The most that the --out folder may hold, in millions of bytes [default: 500]
     #[arg(long, value_name = "MB")]
     pub max_out_mb: Option<f64>,
@@ -88,7 +101,27 @@ impl Live {
         })
     }
 
-    pub fn write_report(&self) {
+    fn memory(&self) -> Result<Option<(MemoryFolder, String)>> {
+        let Some(folder) = &self.memory else { return Ok(None) };
+        let game = self.target.game_name().or(self.package.clone());
+        let game = game
+            .ok_or_else(|| Error::Input("--memory must know the game. Give --package.".into()))?;
+        Ok(Some((MemoryFolder::open(folder)?, game)))
+    }
+
+    pub fn repertoire(&self) -> Result<Option<Repertoire>> {
+        self.memory()?.map(|(folder, game)| folder.read(&game)).transpose()
+    }
+
+    /// Keeps what the run has learned, and makes its page.
+    pub fn wrap_up(&self, outcome: &mut Outcome) {
+        let lessons = std::mem::take(&mut outcome.lessons);
+        if let Err(error) = self
+            .memory()
+            .and_then(|memory| memory.map_or(Ok(()), |(folder, game)| folder.add(&game, lessons)))
+        {
+            note(format!("what this run has learned was not kept: {error}"));
+        }
         match self.out.as_deref().map(report::write) {
             Some(Ok((file, _))) => note(format!("the run's page is {}", file.display())),
             Some(Err(error)) => note(format!("the run's page was not made: {error}")),
@@ -101,7 +134,7 @@ pub fn summary(outcome: &Outcome) -> String {
     let counts = &outcome.counts;
     let models = if outcome.models.is_empty() { "none".into() } else { outcome.models.join(", ") };
     let [stuck, of] = [counts.stuck_ms, counts.duration_ms].map(|ms| ms / 1000);
-    let causes = outcome.causes.0.iter().map(|cause| {
+    let causes = outcome.causes.all.iter().map(|cause| {
         let Cause { kind, message, source, count, after_escape, .. } = cause;
         format!("\n{count} x {kind} {message:?} at {source:?}, {after_escape} after an escape")
     });

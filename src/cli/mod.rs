@@ -5,6 +5,7 @@ mod demo;
 mod doctor;
 mod eval;
 mod explore;
+mod farm;
 mod infer;
 mod label;
 mod live;
@@ -68,6 +69,9 @@ enum Command {
     Watch(watch::Arguments),
     /// Test a game on a phone or in a browser with the built-in fuzzer and the sidecar
     Explore(explore::Arguments),
+    /// Test a batch of games, on this machine or on many
+    #[command(subcommand)]
+    Farm(farm::Command),
     /// Tell other fuzzers over HTTP what to do next
     Serve(serve::Arguments),
     /// Make a run's report.html again
@@ -136,6 +140,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
         Command::Explore(arguments) => block_on(explore::run(arguments, &config, printer)),
+        Command::Farm(command) => block_on_threads(cores(), farm::run(command, &config, printer)),
         Command::Serve(arguments) => block_on(serve::run(arguments, &config, printer)),
         Command::Report(arguments) => report::run(&arguments, printer),
         Command::Completions { shell } => {
@@ -150,10 +155,21 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     }
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 fn block_on(command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
-    // The command's own future has this thread, so its computing never stalls the sockets.
+    block_on_threads(1, command)
+}
+
+/// The command's own future has this thread, so its computing never stalls the sockets.
+fn block_on_threads(
+    count: usize,
+    command: impl Future<Output = Result<ExitCode>>,
+) -> Result<ExitCode> {
     let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        tokio::runtime::Builder::new_multi_thread().worker_threads(count).enable_all().build();
     runtime.map_err(out_of_resources)?.block_on(command)
 }
 

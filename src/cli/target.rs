@@ -9,15 +9,12 @@ use crate::{
     device::{
         PhoneOrBrowser,
         adb::{self, Claim, Link, Phone, Server},
-        browser::{Browser, Site},
+        browser::{Browser, Site, USUAL_SCREEN},
     },
     error::Result,
     frame::Size,
 };
-use clap::ValueEnum;
 use std::{path::PathBuf, time::Duration};
-
-const SCREEN: Size = Size::new(360, 640);
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Target")]
@@ -59,6 +56,11 @@ pub fn adb_server() -> Result<Server> {
 }
 
 impl Target {
+    /// What its memory is kept under. A phone does not say before the run.
+    pub fn game_name(&self) -> Option<String> {
+        self.arcade.map(Title::name).or(self.url.as_deref().map(Site::game_name))
+    }
+
     pub async fn start_arcade(&self) -> Result<Option<Arcade>> {
         Ok(match self.arcade {
             Some(title) => Some(Arcade::start(Game::new(title), 0, Quirks::default()).await?),
@@ -76,7 +78,7 @@ impl Target {
     ) -> Result<Connection> {
         if let Some(url) = &self.url {
             let site = Site::open(url, self.root.as_deref(), &self.allow_host).await?;
-            let browser = Browser::open(site, self.screen.unwrap_or(SCREEN), config).await?;
+            let browser = Browser::open(site, self.screen.unwrap_or(USUAL_SCREEN), config).await?;
             let device = PhoneOrBrowser::Browser(browser.into());
             return Ok(Connection { device, link: None, name: url.clone(), _claim: None });
         }
@@ -87,8 +89,7 @@ impl Target {
         let timeout = Duration::from_millis(config.device.timeout_ms);
         let link = Link::open(server, serial.as_deref(), timeout).await?;
         let _claim = (will_act && arcade.is_none()).then(|| Claim::on(&link)).transpose()?;
-        let title = self.arcade.and_then(|title| title.to_possible_value());
-        let name = match package.as_deref().or(title.as_ref().map(|title| title.get_name())) {
+        let name = match package.clone().or(self.arcade.map(Title::name)) {
             Some(game) => format!("{game} on {}", link.serial),
             None => link.serial.clone(),
         };

@@ -52,6 +52,7 @@ pub async fn watch(
                 .into(),
         ));
     }
+    let repertoire = live.repertoire()?;
     let Connection { device, link, name, _claim } =
         live.target.connect(arcade, live.package.clone(), true, config).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
@@ -77,7 +78,8 @@ pub async fn watch(
     let stop = async {
         tokio::select! { () = stop => {}, () = done => {} }
     };
-    let outcome = Sidecar::new(device, fuzzer, plan, models, config, journal).run(stop).await;
-    live.write_report();
+    let sidecar = Sidecar::new(device, fuzzer, plan, models, config, journal);
+    let mut outcome = sidecar.remembering(repertoire).run(stop).await;
+    live.wrap_up(&mut outcome);
     Ok(outcome)
 }

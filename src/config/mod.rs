@@ -72,6 +72,28 @@ impl Config {
             .map_err(|cause| Error::Input(format!("{flag}: {cause}")))
     }
 
+    /// The keys that differ from the defaults, for a job to take along.
+    pub(crate) fn changes(&self) -> String {
+        let defaults = Self::default().table;
+        let mut changes = self.table.clone();
+        for (section, keys) in &mut changes {
+            keys.as_table_mut()
+                .into_iter()
+                .for_each(|keys| keys.retain(|key, value| defaults[section][key] != *value));
+        }
+        changes.retain(|_, keys| keys.as_table().is_none_or(|keys| !keys.is_empty()));
+        changes.to_string()
+    }
+
+    /// A job's settings on this machine. Which program is Chromium is not a job's to say.
+    pub(crate) fn for_job(&self, changes: &str) -> Result<Self> {
+        Self::default().with_toml(changes)?.with_flag(
+            "",
+            ("browser", "chromium"),
+            Some(self.browser.chromium.clone()),
+        )
+    }
+
     /// For a flag that adds to a list.
     pub(crate) fn with_more(self, flag: &str, key: (&str, &str), more: &[String]) -> Result<Self> {
         let known = self.table[key.0][key.1].as_array().into_iter().flatten().cloned();

@@ -2,7 +2,7 @@
 
 use super::{
     signals::{self, Signal},
-    timer::Timer,
+    timer::{Tether, Timer},
 };
 use crate::error::{Error, Result};
 use std::{
@@ -27,6 +27,7 @@ pub struct HostFuzzer {
     child: Option<Child>,
     stopped: Family,
     timer: Option<Timer>,
+    tether: Option<Tether>,
 }
 
 fn processes(which: ProcessesToUpdate) -> io::Result<System> {
@@ -54,18 +55,25 @@ impl HostFuzzer {
         environment: &[(&str, String)],
     ) -> Result<Self> {
         let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .envs(environment.iter().cloned())
-            .stdin(Stdio::null())
-            .stdout(io::stderr());
-        let child = signals::in_own_session(&mut command).spawn().map_err(|cause| {
+        command.args(arguments).envs(environment.iter().cloned()).stdout(io::stderr());
+        Self::spawn(&mut command).map_err(|cause| {
             Error::Input(format!(
                 "cannot start the fuzzer {}: {cause}. Check the command after --.",
                 program.display()
             ))
-        })?;
+        })
+    }
+
+    fn spawn(command: &mut Command) -> io::Result<Self> {
+        let child = signals::in_own_session(command.stdin(Stdio::null())).spawn()?;
         Ok(Self::of(Pid::from_u32(child.id()), Some(child)))
+    }
+
+    /// For a job's command, which must not outlive the job, even if we are killed.
+    pub fn tethered(command: &mut Command) -> io::Result<Self> {
+        let mut started = Self::spawn(command)?;
+        started.tether = Some(Tether::to_group(started.root.as_u32())?);
+        Ok(started)
     }
 
     pub fn attach(pid: u32) -> Result<Self> {
@@ -83,7 +91,14 @@ impl HostFuzzer {
     }
 
     fn of(root: Pid, child: Option<Child>) -> Self {
-        Self { root, start_time: start_time(root), child, stopped: Family::new(), timer: None }
+        Self {
+            root,
+            start_time: start_time(root),
+            child,
+            stopped: Family::new(),
+            timer: None,
+            tether: None,
+        }
     }
 
     pub fn is_ours(&self) -> bool {
@@ -154,6 +169,8 @@ impl HostFuzzer {
     pub async fn finish(mut self) -> Option<ExitStatus> {
         self.resume();
         if let Ok(Some(status)) = self.child.as_mut()?.try_wait() {
+            // What it left running, such as an adb server, is not ours to end.
+            self.tether = None;
             return Some(status);
         }
         self.signal_all(Signal::End);
@@ -173,5 +190,9 @@ impl HostFuzzer {
 impl Drop for HostFuzzer {
     fn drop(&mut self) {
         self.resume();
+        if self.tether.is_some() && !self.has_ended() {
+            self.signal_all(Signal::Kill);
+            self.child.iter_mut().for_each(|child| drop(child.wait()));
+        }
     }
 }

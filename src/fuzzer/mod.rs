@@ -25,7 +25,10 @@ const LONGEST_LEASE: Duration = Duration::from_secs(14);
 const MONKEY_SOUGHT_EVERY: Duration = Duration::from_secs(3);
 
 /// What is stopped during a tarpit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize, serde::Serialize,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Pause {
     /// A Monkey on the phone that runs by itself, or else the fuzzer on this machine
     #[default]

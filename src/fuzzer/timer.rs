@@ -1,4 +1,4 @@
-//! A shell of its own that resumes processes after a while, even if we are killed.
+//! Shells of their own that act for us even if we are killed: they resume processes, or end them.
 
 use super::signals;
 use std::{
@@ -45,6 +45,25 @@ impl Drop for Timer {
         // It has not been waited for, so its number is still ours.
         let _ = signals::kill_group(self.0.id());
         let _ = self.0.wait();
+    }
+}
+
+/// Ends a process group when we die. Dropped, it ends nothing.
+pub struct Tether {
+    _shell: Timer,
+}
+
+impl Tether {
+    pub fn to_group(leader: u32) -> io::Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args([
+            "-c",
+            r#"read -r nothing; kill -s KILL -- "-$1""#,
+            "tether",
+            &leader.to_string(),
+        ]);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        signals::in_own_session(&mut shell).spawn().map(|shell| Self { _shell: Timer(shell) })
     }
 }
 

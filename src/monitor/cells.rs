@@ -1,16 +1,53 @@
 //! A screen as a coarse grid of mean colours: finer than states, and blind to noise.
 
 use crate::frame::{Point, Rect, Size, colour_gap};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use image::RgbImage;
+use serde::{Deserialize, Serialize};
 
 const SIDE: u32 = 8;
 const COLOUR_CHANGE: u8 = 14;
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(try_from = "Stored", into = "Stored")]
 pub struct Cells {
     grid: Size,
     /// `None` under a pointer.
     colours: Vec<Option<[u8; 3]>>,
+}
+
+/// Four bytes a cell, row by row: red, green, blue, and 0 if it is hidden.
+#[derive(Deserialize, Serialize)]
+struct Stored {
+    grid: [u32; 2],
+    cells: String,
+}
+
+impl From<Cells> for Stored {
+    fn from(Cells { grid, colours }: Cells) -> Self {
+        let bytes = colours
+            .iter()
+            .flat_map(|colour| colour.map_or([0; 4], |[red, green, blue]| [red, green, blue, 1]));
+        Self {
+            grid: [grid.width, grid.height],
+            cells: BASE64_STANDARD.encode(bytes.collect::<Vec<_>>()),
+        }
+    }
+}
+
+impl TryFrom<Stored> for Cells {
+    type Error = &'static str;
+
+    fn try_from(Stored { grid: [width, height], cells }: Stored) -> Result<Self, Self::Error> {
+        let bytes = BASE64_STANDARD.decode(cells).unwrap_or_default();
+        let colour =
+            |&[red, green, blue, is_seen]: &[u8; 4]| (is_seen != 0).then_some([red, green, blue]);
+        let colours: Vec<_> = bytes.as_chunks().0.iter().map(colour).collect();
+        let fits =
+            !colours.is_empty() && colours.len() as u64 == u64::from(width) * u64::from(height);
+        fits.then_some(Self { grid: Size::new(width, height), colours })
+            .ok_or("`cells` does not fill `grid`")
+    }
 }
 
 impl Cells {
@@ -36,6 +73,33 @@ impl Cells {
         for (x, y) in in_cells.pixels(self.grid) {
             self.colours[(y * self.grid.width + x) as usize] = None;
         }
+    }
+
+    /// What the screens have in common, with whatever moves hidden. Those of another shape than
+    /// the last are left out.
+    pub fn steady<'a>(screens: impl DoubleEndedIterator<Item = &'a Self> + Clone) -> Option<Self> {
+        let mut steady = screens.clone().next_back()?.clone();
+        let grid = steady.grid;
+        for (cell, colour) in steady.colours.iter_mut().enumerate() {
+            let mut seen = screens
+                .clone()
+                .rev()
+                .filter(|other| other.grid == grid)
+                .filter_map(|other| other.colours[cell]);
+            *colour = seen
+                .next()
+                .filter(|&latest| seen.all(|other| colour_gap(latest, other) <= COLOUR_CHANGE));
+        }
+        Some(steady)
+    }
+
+    pub fn is_hidden(&self, cell: usize) -> bool {
+        self.colours.get(cell).is_none_or(Option::is_none)
+    }
+
+    /// The share of the screen that is not hidden.
+    pub fn seen_share(&self) -> f32 {
+        self.colours.iter().flatten().count() as f32 / self.count() as f32
     }
 
     pub fn count(&self) -> usize {

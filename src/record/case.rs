@@ -127,11 +127,11 @@ pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// The file is the old one or the new one, whenever this is cut short.
-pub fn replace(file: &Path, case: &Map<String, Value>) -> Result<()> {
+pub fn replace(file: &Path, content: &impl serde::Serialize) -> Result<()> {
     let draft = file.with_extension("json.new");
     let write = || {
         let mut out = fs::File::create(&draft)?;
-        writeln!(out, "{}", serde_json::to_string_pretty(case)?)?;
+        writeln!(out, "{}", serde_json::to_string_pretty(content)?)?;
         fs::rename(&draft, file)
     };
     write().map_err(|cause| {

@@ -2,6 +2,7 @@
 
 use super::Event;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 pub const MAX_CAUSES: usize = 500;
 const MAX_LETTERS: usize = 500;
@@ -15,12 +16,15 @@ pub struct Cause {
     pub count: u32,
     /// How many of them came once a tarpit had been escaped.
     pub after_escape: u32,
-    #[serde(skip)]
-    key: String,
 }
 
 #[derive(Clone, Default, Serialize)]
-pub struct Causes(pub Vec<Cause>);
+#[serde(transparent)]
+pub struct Causes {
+    pub all: Vec<Cause>,
+    #[serde(skip)]
+    indices: HashMap<String, usize>,
+}
 
 /// Equal for errors with one cause. Counters, times and ids change from one to the next.
 pub fn cause_key(kind: &str, source: &str, message: &str) -> String {
@@ -46,12 +50,13 @@ impl Causes {
             return None;
         };
         let key = cause_key(kind, source, message);
-        let index = self.0.iter().position(|cause| cause.key == key).unwrap_or(self.0.len());
-        if index == self.0.len() && index < MAX_CAUSES {
+        let index = self.indices.get(&key).copied().unwrap_or(self.all.len());
+        if index == self.all.len() && index < MAX_CAUSES {
             let [kind, message, source] = [kind, message, source].map(String::clone);
-            self.0.push(Cause { kind, message, source, count: 0, after_escape: 0, key });
+            self.all.push(Cause { kind, message, source, count: 0, after_escape: 0 });
+            self.indices.insert(key, index);
         }
-        let cause = self.0.get_mut(index)?;
+        let cause = self.all.get_mut(index)?;
         cause.count += 1;
         cause.after_escape += u32::from(is_after_escape);
         Some(index)
@@ -81,6 +86,6 @@ mod tests {
             crash("anr", "waited 5230ms", "", true),
         ];
         assert_eq!(found, [0, 0, 1, 2, 2].map(Some));
-        assert_eq!((causes.0[0].count, causes.0[0].after_escape), (2, 1));
+        assert_eq!((causes.all[0].count, causes.all[0].after_escape), (2, 1));
     }
 }

@@ -1,9 +1,10 @@
 //! A run's figures, from its events.
 
 use super::Event;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Counts {
     pub states: u32,
     pub tarpits: u32,

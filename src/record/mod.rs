@@ -9,7 +9,9 @@ mod event;
 mod folder;
 pub mod footage;
 mod journal;
+mod naming;
 mod past_run;
+pub mod repertoire;
 mod tarpits;
 
 pub use causes::{Cause, Causes, MAX_CAUSES, cause_key, shortened};
@@ -17,5 +19,6 @@ pub use counts::Counts;
 pub use event::{About, Event, Reason};
 pub use folder::{EVENTS_FILE, PICTURES_FOLDER};
 pub use journal::{Journal, Line, Picture};
+pub use naming::{file_name, fingerprint};
 pub use past_run::{PastRun, Touch};
 pub use tarpits::CASES_FOLDER;

@@ -81,7 +81,7 @@ impl PastRun {
             if let Some(cause) =
                 causes.add(&line.event, line.after_escape.unwrap_or(counts.escaped > 0))
             {
-                lines_by_cause.resize(causes.0.len(), Vec::new());
+                lines_by_cause.resize(causes.all.len(), Vec::new());
                 lines_by_cause[cause].push(index);
             }
             let was_stuck = counts.is_stuck();
@@ -116,6 +116,18 @@ impl PastRun {
     /// A page is passed around, so it must hold nothing from outside the run's folder.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
         self.folder.join(path).canonicalize().ok().filter(|path| path.starts_with(&self.folder))
+    }
+
+    /// The case folders of the tarpits that were not passed.
+    pub fn unpassed_cases(&self) -> Vec<PathBuf> {
+        let tarpits = self.lines.split(|line| matches!(line.event, Event::Tarpit { .. }));
+        let unpassed = tarpits
+            .filter(|lines| !lines.iter().any(|line| matches!(line.event, Event::Escaped { .. })));
+        let case = |line: &Line<Touch>| match &line.event {
+            Event::Case { folder } => self.inside(&Path::new(folder).join(case::FILE_NAME)),
+            _ => None,
+        };
+        unpassed.flatten().filter_map(case).map(|file| file.with_file_name("")).collect()
     }
 
     pub fn picture(&self, file: impl AsRef<Path>) -> Option<RgbImage> {

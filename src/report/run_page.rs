@@ -59,7 +59,7 @@ pub fn run_page(run: &PastRun) -> String {
         } }
         h2 { "Errors" }
         @if error_count == 0 { p { "None." } }
-        @for ((cause, lines), number) in run.causes.0.iter().zip(&run.lines_by_cause).zip(1..) {
+        @for ((cause, lines), number) in run.causes.all.iter().zip(&run.lines_by_cause).zip(1..) {
             (error(run, cause, lines, number <= MOST_WITH_PICTURES))
         }
         @if troubles.clone().next().is_some() {

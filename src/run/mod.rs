@@ -14,7 +14,10 @@ use crate::{
     fuzzer::{Explorer, Fuzzer},
     indicator::{Models, Observation},
     inference::Inference,
-    record::{Causes, Counts, Event, Journal, Reason},
+    record::{
+        Causes, Counts, Event, Journal, Reason,
+        repertoire::{Lesson, Repertoire},
+    },
     session::{Mode, Session},
     text::note,
 };
@@ -39,6 +42,10 @@ pub struct Outcome {
     /// Why the device could not be used, if it could not.
     #[serde(skip)]
     pub failure: Option<Error>,
+    #[serde(skip)]
+    pub has_lost_device: bool,
+    #[serde(skip)]
+    pub lessons: Vec<Lesson>,
     /// The inference behind the first escape, or else behind the last gesture.
     #[serde(skip)]
     pub example: Option<Inference>,
@@ -113,6 +120,11 @@ impl<D: Device> Sidecar<D> {
         }
     }
 
+    pub fn remembering(mut self, repertoire: Option<Repertoire>) -> Self {
+        repertoire.into_iter().for_each(|repertoire| self.session.remember(repertoire));
+        self
+    }
+
     /// Runs until `stop`, the fuzzer's end or the device's loss, and leaves the fuzzer unpaused.
     pub async fn run(mut self, stop: impl Future<Output = ()>) -> Outcome {
         let mut stop = pin!(stop);
@@ -169,6 +181,8 @@ impl<D: Device> Sidecar<D> {
             models: self.refiner.models(self.detector_ran),
             frames: self.frames,
             fuzzer_status,
+            has_lost_device: matches!(failure, Some(Fault::Link(_) | Fault::Refused(_))),
+            lessons: self.session.take_lessons(),
             failure: failure.map(Error::from),
             example: self.example,
         }

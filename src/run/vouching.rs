@@ -66,7 +66,8 @@ impl<D: Device> Sidecar<D> {
     /// there has been no look since the stroke, so one comes before the frame that proves an escape.
     /// Says whether this frame must make way for that one.
     pub(super) async fn clears_escape(&mut self, frame: &Observation) -> Result<bool, Fault> {
-        let is_due = self.fuzzer.holds_monkey() && self.session.may_confirm_escape(frame.seen().frame.t_ms.unwrap_or(0));
+        let is_due = self.fuzzer.holds_monkey()
+            && self.session.may_confirm_escape(frame.seen().frame.t_ms.unwrap_or(0));
         let is_needed = is_due && !self.front.is_cleared_for_escape;
         if is_needed {
             self.check_front(Some(frame)).await?;

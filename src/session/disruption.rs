@@ -58,15 +58,14 @@ impl Session {
 
     pub(crate) fn note_restart(&mut self) {
         self.memory.forget_escapes();
+        self.recall.start_over();
         self.forget_screen();
     }
 
     pub(super) fn open_tries(&self) -> Option<usize> {
         match &self.phase {
-            Phase::Observing(takeover) if !takeover.is_follow_up => {
-                Some(takeover.tarpit.failed.len())
-            }
-            Phase::Judging(takeover, _) => Some(takeover.tarpit.failed.len() + 1),
+            Phase::Observing(takeover) if !takeover.is_follow_up => Some(takeover.tarpit.tries()),
+            Phase::Judging(takeover, _) => Some(takeover.tarpit.tries() + 1),
             _ => None,
         }
     }

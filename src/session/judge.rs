@@ -1,11 +1,13 @@
 //! Did a gesture work? Only a change that lasts counts, since a refused drag changes things too.
 
+use super::recall::distance;
 use crate::{
     config::{self, Progress},
     frame::{Point, distance_to_path},
     gesture::Gesture,
     indicator::Observation,
     monitor::{Cells, StateId},
+    record::repertoire::Lesson,
 };
 
 /// Within this many working pixels of the stroke, a change is probably the stroke's doing.
@@ -36,13 +38,15 @@ pub struct Trial {
     /// The host's own verdict.
     pub told: Option<Verdict>,
     stuck: Vec<Cells>,
+    /// The screen that this gesture led to in an earlier run.
+    expected: Option<Cells>,
     /// What a new cell is worth, as a share of the screen.
     worth: Vec<f32>,
     lasting: Vec<Cell>,
     first_unknown_state: StateId,
     began: Option<u64>,
     first_change_at: Option<u64>,
-    changed_since: u64,
+    pub changed_since: u64,
 }
 
 impl Trial {
@@ -72,6 +76,7 @@ impl Trial {
             gesture,
             changed,
             told: None,
+            expected: None,
             stuck: stuck.iter().map(|frame| frame.seen().cells.clone()).collect(),
             worth,
             lasting,
@@ -80,6 +85,27 @@ impl Trial {
             first_change_at: None,
             changed_since: 0,
         }
+    }
+
+    /// There has been no time to see what moves by itself, but the lesson knows.
+    pub fn recalling(mut self, lesson: Lesson) -> Self {
+        let moving =
+            self.worth.iter_mut().enumerate().filter(|(cell, _)| lesson.before.is_hidden(*cell));
+        moving.for_each(|(_, worth)| *worth = 0.0);
+        Self { expected: Some(lesson.after), ..self }
+    }
+
+    pub fn is_recalled(&self) -> bool {
+        self.expected.is_some()
+    }
+
+    fn is_as_expected(&self, cells: &Cells) -> bool {
+        let is_nearer = |expected: &Cells| {
+            self.stuck.iter().all(|stuck| expected.change(cells) < stuck.change(cells))
+        };
+        self.expected
+            .as_ref()
+            .is_some_and(|expected| distance(expected, cells).is_some() && is_nearer(expected))
     }
 
     pub fn sees_no_effect(&self) -> bool {
@@ -119,7 +145,9 @@ impl Trial {
                 self.changed_since = now;
             }
             self.changed.push(frame.clone());
-            if now - self.changed_since >= config.confirm_ms {
+            if now - self.changed_since >= config.confirm_ms
+                || self.is_as_expected(&frame.seen().cells)
+            {
                 return Verdict::Escaped;
             }
         }

@@ -20,6 +20,8 @@ const LEDGER_MS: u64 = 300_000;
 pub struct Tarpit {
     pub look: Look,
     pub failed: Vec<Gesture>,
+    /// Tries from an earlier run that failed. They may only have come too soon, so inference may repeat them.
+    pub failed_recalls: usize,
     /// Whether a try has been cut off here, and so left to be made again.
     pub has_lost_a_try: bool,
     /// When its last gesture seemed to work.
@@ -43,12 +45,17 @@ impl Tarpit {
         Self {
             look: Look::of(frame),
             failed,
+            failed_recalls: 0,
             has_lost_a_try: false,
             escaped_at: None,
             fruitless_pauses: 0,
             next_look_at: 0,
             familiar,
         }
+    }
+
+    pub fn tries(&self) -> usize {
+        self.failed.len() + self.failed_recalls
     }
 
     fn is_shown(&self, now: u64, frame: &Observation, config: &Config) -> bool {
@@ -131,7 +138,7 @@ impl Memory {
         tarpit.next_look_at =
             now.saturating_add(rest.saturating_mul(1 << tarpit.fruitless_pauses.min(6)));
         tarpit.fruitless_pauses += 1;
-        tarpit.failed.clear();
+        (tarpit.failed, tarpit.failed_recalls) = (Vec::new(), 0);
         for pointer in seen.iter().filter_map(|frame| frame.seen().pointer(config)) {
             tarpit.familiar.push_front(pointer.bounds.grown(20.0));
         }

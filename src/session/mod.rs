@@ -8,6 +8,7 @@ mod lookout;
 mod memory;
 mod pace;
 mod phases;
+mod recall;
 mod shedding;
 mod takeover;
 
@@ -79,6 +80,7 @@ pub struct Session {
     monitor: Monitor,
     history: History,
     memory: Memory,
+    recall: recall::Recall,
     pace: Pace,
     glance: Glance,
     phase: Phase,
@@ -107,6 +109,7 @@ impl Session {
             monitor: Monitor::new(&config.monitor),
             history: History::default(),
             memory: Memory::default(),
+            recall: Default::default(),
             pace: Pace::default(),
             glance: Glance::default(),
             phase: Phase::Watching,

@@ -9,14 +9,22 @@ use super::{
     takeover::Takeover,
 };
 use crate::{
+    gesture::Gesture,
     indicator::{Observation, sam::Portrait},
+    inference::Inference,
     monitor::StateId,
-    record::{Event, Reason},
+    record::{Event, Reason, repertoire::Lesson},
     trajectory::resembles,
 };
 
 /// The pause lets a step that the fuzzer has already sent land first.
 const LAST_STEP_MS: u64 = 300;
+
+/// Where a try comes from.
+enum Basis {
+    Inference(Inference),
+    Lesson(Lesson),
+}
 
 impl Session {
     /// Once, until there has been a new state.
@@ -31,6 +39,13 @@ impl Session {
 
     pub(super) fn watch(&mut self, state: StateId, frame: &Observation) -> Action {
         let (now, config) = (self.now, &self.config);
+        if self.recall.knows(frame, config) {
+            self.glance.leave_to_fuzzer(0);
+            self.events.push(Event::Tarpit { state });
+            let takeover =
+                Takeover::new(self.memory.take(now, frame, config), now, now, Vec::new());
+            return self.wait(Phase::Observing(Box::new(takeover)));
+        }
         let is_worth_a_pause = || self.memory.is_worth_a_pause(now, frame, config);
         let is_due = self.monitor.is_stuck() && !self.glance.is_under_way() && is_worth_a_pause();
         let may_glance = || {
@@ -80,6 +95,9 @@ impl Session {
         if self.now - takeover.paused_at >= limits.max_pause_ms {
             return self.hand_back(*takeover, Reason::PauseLimit);
         }
+        if let Some((gesture, lesson)) = self.recall.take(frame, &self.config) {
+            return self.make_try(takeover, state, gesture, Basis::Lesson(lesson));
+        }
         if !takeover.is_time_to_infer(self.now) {
             return self.wait(Phase::Observing(takeover));
         }
@@ -106,7 +124,8 @@ impl Session {
         }
         let is_asked =
             |portrait: &&Portrait| self.asked_about.iter().any(|asked| resembles(asked, portrait));
-        let unmasked = inference.hint.as_ref().filter(|hint| !hint.has_mask);
+        let unmasked =
+            inference.hint.as_ref().filter(|hint| !hint.has_mask && self.config.indicator.sam);
         self.wanted_mask =
             unmasked.map(|hint| &hint.portrait).filter(|portrait| !is_asked(portrait)).cloned();
 
@@ -127,22 +146,36 @@ impl Session {
         {
             return self.hand_back(*takeover, Reason::PauseLimit);
         }
+        self.make_try(takeover, state, gesture, Basis::Inference(inference))
+    }
+
+    fn make_try(
+        &mut self,
+        mut takeover: Box<Takeover>,
+        state: StateId,
+        gesture: Gesture,
+        basis: Basis,
+    ) -> Action {
         takeover.strokes += 1;
         if std::mem::take(&mut takeover.is_follow_up) {
             self.events.push(Event::Tarpit { state });
         }
-        if !std::mem::replace(&mut takeover.is_filed, true) {
-            self.case = Some(inference.frames.clone());
-        }
-        let attempt = takeover.tarpit.failed.len() + 1;
-        let [track, sightings] = inference.track_and_sightings();
+        let trial =
+            Trial::new(gesture.clone(), &takeover.stuck_frames(), self.monitor.states_found());
+        let (trial, [track, sightings]) = match basis {
+            Basis::Lesson(lesson) => (trial.recalling(lesson), Default::default()),
+            Basis::Inference(inference) => {
+                if !std::mem::replace(&mut takeover.is_filed, true) {
+                    self.case = Some(inference.frames.clone());
+                }
+                (trial, self.last_tried.insert(inference).track_and_sightings())
+            }
+        };
+        let attempt = takeover.tarpit.tries() + 1;
         self.events.push(Event::Gesture { attempt, gesture: gesture.clone(), track, sightings });
-        self.last_tried = Some(inference);
         if self.mode == Mode::DryRun {
             return self.hand_back(*takeover, Reason::DryRun);
         }
-        let trial =
-            Trial::new(gesture.clone(), &takeover.stuck_frames(), self.monitor.states_found());
         self.phase = Phase::Judging(takeover, Box::new(trial));
         Action::Gesture(gesture)
     }
@@ -162,19 +195,27 @@ impl Session {
                 self.hand_back(*takeover, Reason::PauseLimit)
             }
             Verdict::Pending => self.wait(Phase::Judging(takeover, trial)),
+            Verdict::Failed if trial.is_recalled() => {
+                takeover.tarpit.failed_recalls += 1;
+                takeover.looking_since = self.now;
+                self.observe(takeover, state, frame)
+            }
             Verdict::Failed => {
                 takeover.tarpit.failed.push(trial.gesture);
                 self.observe(takeover, state, frame)
             }
             Verdict::Escaped => {
-                self.events.push(Event::Escaped { attempts: takeover.tarpit.failed.len() + 1 });
+                self.events.push(Event::Escaped { attempts: takeover.tarpit.tries() + 1 });
+                self.recall.learn(&takeover, &trial);
                 takeover.winners.push(trial.gesture.clone());
                 let before = takeover.burst.last().unwrap_or(frame);
                 self.memory.escaped(self.now, takeover.tarpit, trial.gesture, before);
                 self.history = History::default();
 
                 // Tutorials come in chains, and the frames that proved the escape may show the next.
-                let quiet_since = self.now.saturating_sub(self.config.session.confirm_ms);
+                let quiet_since = trial
+                    .changed_since
+                    .max(self.now.saturating_sub(self.config.session.confirm_ms));
                 let mut next =
                     Takeover::new(Tarpit::new(frame), takeover.paused_at, quiet_since, Vec::new());
                 (next.is_follow_up, next.winners, next.strokes) =
@@ -201,7 +242,7 @@ impl Session {
         if !takeover.is_filed {
             self.case = Some(takeover.case());
         }
-        let attempts = takeover.tarpit.failed.len();
+        let attempts = takeover.tarpit.tries();
         self.events.push(Event::GaveUp { reason, attempts });
         let has_more_to_try =
             reason == Reason::Interrupted || reason == Reason::PauseLimit && takeover.has_tried();

@@ -223,3 +223,53 @@ pub fn assert_finds_the_drag(result: &Value) {
     let best = points(&result["gestures"][0]);
     assert!(is_near(best[0], FROM, 14.0) && is_near(best[best.len() - 1], TO, 14.0), "{result}");
 }
+
+/// A folder with a job file, and room for a batch's results.
+pub struct Jobs(pub TempDir);
+
+impl Jobs {
+    pub fn new(toml: impl AsRef<[u8]>) -> Self {
+        let jobs = Self(tempfile::tempdir().unwrap());
+        jobs.write("jobs.toml", toml);
+        jobs
+    }
+
+    pub fn many(count: usize, duration: &str) -> Self {
+        let job =
+            |n| format!("[[job]]\nname = 'job {n}'\narcade = 'orchard'\nduration = '{duration}'\n");
+        Self::new((0..count).map(job).collect::<String>())
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Command {
+        let mut command = slidescout(&["farm", "run", "--json"]);
+        command.arg(self.path("jobs.toml")).arg("--out").arg(self.path("out")).args(arguments);
+        command
+    }
+
+    pub fn results(&self) -> Value {
+        serde_json::from_str(&self.read("out/results.json")).unwrap()
+    }
+
+    pub fn job(&self, name: &str) -> Value {
+        self.results()["jobs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|job| job["name"] == name)
+            .expect(name)
+            .clone()
+    }
+}

@@ -5,8 +5,8 @@ use crate::{
     device::Fault,
     error::{Error, Result},
 };
-use adb_client::{ADBDeviceExt, server_device::ADBServerDevice};
-use std::{io, time::Duration};
+use adb_client::{ADBDeviceExt, RustADBError, server_device::ADBServerDevice};
+use std::{io, path::PathBuf, time::Duration};
 use tokio::{io::AsyncReadExt, time::timeout};
 
 /// A cut stream looks like a finished one, and only some streams carry an exit code. This line,
@@ -14,6 +14,7 @@ use tokio::{io::AsyncReadExt, time::timeout};
 const END_MARK: &str = "slidescout-end";
 /// Larger than any screen.
 const MAX_REPLY_BYTES: u64 = 256 << 20;
+const INSTALL_TAKES: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
 pub struct Link {
@@ -65,6 +66,11 @@ impl Link {
         Ok(Self { server, serial, deadline })
     }
 
+    /// Leads a fuzzer to this phone.
+    pub fn environment(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.server.environment().into_iter().chain([("ANDROID_SERIAL", self.serial.clone())])
+    }
+
     /// For calls that must not hold up a run on a link that may be dead.
     pub fn hurried(&self) -> Self {
         Self { deadline: self.deadline / 4, ..self.clone() }
@@ -80,12 +86,8 @@ impl Link {
         Fault::Link(format!("{} did not answer: {cause}. {fix}.", self.serial))
     }
 
-    /// The server finds a USB phone again by itself, but gives up on one that it reached by network.
     pub async fn redial(&self) {
-        if self.serial.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok()) {
-            let service = format!("host:connect:{}", self.serial);
-            let _ = within(self.hurried().deadline, self.server.ask(&service)).await;
-        }
+        self.server.redial(&self.serial, self.hurried().deadline).await;
     }
 
     async fn connect(&self, command: &str) -> io::Result<Socket> {
@@ -145,6 +147,19 @@ impl Link {
             device.shell_command(&command, Some(&mut output), Some(&mut io::sink())).map(|_| output)
         });
         self.whole(&output.await?)
+    }
+
+    pub async fn install(&self, apk: PathBuf) -> Result<(), Fault> {
+        let device = ADBServerDevice::new(self.serial.clone(), self.server.address());
+        let refusal = self.on_a_thread(INSTALL_TAKES, move || match device.install(apk, None) {
+            Err(RustADBError::ADBRequestFailed(refusal)) if refusal.contains("INSTALL_") => {
+                Ok(Some(refusal))
+            }
+            other => other.map(|()| None),
+        });
+        refusal.await?.map_or(Ok(()), |why| {
+            Err(Fault::Unusable(format!("{} refused the APK: {}", self.serial, why.trim())))
+        })
     }
 
     /// `adb_client`'s calls cannot be cancelled, so each gets a thread that nobody has to wait for.

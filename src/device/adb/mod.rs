@@ -16,6 +16,6 @@ mod server;
 mod stroke;
 
 pub use claim::Claim;
-pub use link::{Link, list_devices};
+pub use link::{Link, list_devices, quoted};
 pub use phone::Phone;
 pub use server::{Server, Stream, read_message, server_address};

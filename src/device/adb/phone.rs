@@ -131,7 +131,7 @@ impl Phone {
     }
 
     /// Not with `monkey`, which would take the place of a fuzzer's and reset the rotation lock.
-    async fn launch(&self) -> Result<(), Fault> {
+    pub async fn launch(&self) -> Result<(), Fault> {
         let Some(game) = self.game() else { return Ok(()) };
         let resolve = format!(
             "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",

@@ -43,6 +43,25 @@ impl Server {
         }
     }
 
+    /// Leads a fuzzer to this server, whichever adb library it uses.
+    pub fn environment(&self) -> Vec<(&'static str, String)> {
+        let Some(address) = self.address() else { return Vec::new() };
+        vec![
+            ("ADB_SERVER_SOCKET", format!("tcp:{address}")),
+            ("ANDROID_ADB_SERVER_ADDRESS", address.ip().to_string()),
+            ("ANDROID_ADB_SERVER_HOST", address.ip().to_string()),
+            ("ANDROID_ADB_SERVER_PORT", address.port().to_string()),
+        ]
+    }
+
+    /// The server finds a USB phone again by itself, but gives up on one that it reached by network.
+    pub async fn redial(&self, serial: &str, deadline: std::time::Duration) {
+        if serial.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok()) {
+            let _ =
+                tokio::time::timeout(deadline, self.ask(&format!("host:connect:{serial}"))).await;
+        }
+    }
+
     /// A question to the server itself.
     pub async fn ask(&self, service: &str) -> io::Result<String> {
         let mut socket = self.connect().await?;

@@ -3,7 +3,7 @@
 mod chromium;
 mod devtools;
 mod errors;
-mod site;
+pub mod site;
 mod warden;
 
 pub use chromium::find_chromium;
@@ -42,6 +42,8 @@ const STAY_SCRIPT: &str = "
 const SILENCES_OF_A_HANG: u32 = 3;
 const SCREENSHOT: &str = "Page.captureScreenshot";
 const FEWEST_MOVES: usize = 5;
+
+pub const USUAL_SCREEN: Size = Size::new(360, 640);
 
 pub struct Browser {
     chromium: Chromium,

@@ -54,6 +54,15 @@ impl Site {
         Ok(Self { page, allowed: is_confined.then_some(hosts), _server: server })
     }
 
+    /// The same on every machine, wherever a local game's folder lies.
+    pub fn game_name(address: &str) -> String {
+        let (file, _) = split_query(address);
+        let page = page_in_root(&file, None).ok().and_then(|(folder, page)| {
+            Some(format!("{}/{}", folder.file_name()?.display(), page.first()?))
+        });
+        page.unwrap_or(address.into())
+    }
+
     /// Our own server is the proxy for every host that is not allowed, and it forwards nothing.
     /// That also holds for WebSockets, WebRTC and other ports of this machine.
     pub fn flags(&self) -> Vec<String> {
@@ -75,7 +84,7 @@ impl Site {
     }
 }
 
-fn checked(host: &str) -> Result<String> {
+pub fn checked(host: &str) -> Result<String> {
     match Host::parse(host).map(|host| host.to_string()) {
         Ok(name) if name == ANY_HOST || !name.contains(['*', ',', ';']) => Ok(name),
         _ => Err(Error::Input(format!(
@@ -86,7 +95,7 @@ fn checked(host: &str) -> Result<String> {
 }
 
 /// A file's name may hold `?` and `#` too, so the longest name that exists is taken.
-fn split_query(address: &str) -> (PathBuf, String) {
+pub fn split_query(address: &str) -> (PathBuf, String) {
     let cuts = address.rmatch_indices(['?', '#']).map(|(index, _)| index);
     let cut =
         [address.len()].into_iter().chain(cuts).find(|&cut| Path::new(&address[..cut]).exists());
@@ -95,7 +104,7 @@ fn split_query(address: &str) -> (PathBuf, String) {
 }
 
 /// The folder to serve, and the page's path in it.
-fn page_in_root(file: &Path, root: Option<&Path>) -> Result<(PathBuf, Vec<String>)> {
+pub fn page_in_root(file: &Path, root: Option<&Path>) -> Result<(PathBuf, Vec<String>)> {
     let file = if file.is_dir() { file.join("index.html") } else { file.into() };
     // A page that is a link still has its files beside the link.
     let resolved = file.metadata().and_then(|_| {

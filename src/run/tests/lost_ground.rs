@@ -79,7 +79,7 @@ async fn crashes_are_counted_once_grouped_and_placed_before_or_after_an_escape()
     };
     let ran = trial(40, plain()).run_with(crash).await;
     let causes =
-        ran.outcome.causes.0.iter().map(|cause| (&*cause.kind, cause.count, cause.after_escape));
+        ran.outcome.causes.all.iter().map(|cause| (&*cause.kind, cause.count, cause.after_escape));
     assert_eq!(
         causes.collect::<Vec<_>>(),
         [("java", 2, 1), ("javascript", 1, 1), ("native", 1, 1), ("anr", 1, 1)],

@@ -4,6 +4,7 @@ mod chaos;
 mod field_reports;
 mod guards;
 mod lost_ground;
+mod remembering;
 
 use super::*;
 use crate::{
@@ -29,6 +30,7 @@ struct Trial {
     package: Option<String>,
     plan: Plan,
     seconds: u64,
+    repertoire: Option<Repertoire>,
 }
 
 struct Ran {
@@ -51,6 +53,7 @@ fn trial(seconds: u64, quirks: Quirks) -> Trial {
         package: Some(PACKAGE.into()),
         plan,
         seconds,
+        repertoire: None,
     }
 }
 
@@ -103,8 +106,11 @@ impl Trial {
             let sidecar =
                 Sidecar::new(device, fuzzer, self.plan, Models::load(&config), &config, journal);
             let (began_ms, length) = (phone.now_ms(), Duration::from_secs(self.seconds));
-            let outcome =
-                tokio::time::timeout(length + seconds(30.0), sidecar.run(sleep(length))).await;
+            let outcome = tokio::time::timeout(
+                length + seconds(30.0),
+                sidecar.remembering(self.repertoire).run(sleep(length)),
+            )
+            .await;
             (outcome.expect("the run ends"), began_ms)
         };
         let others = async {

@@ -1,0 +1,244 @@
+use super::{
+    Printer, cores, interruption, report as run_report,
+    target::{adb_server, variable},
+};
+use crate::{
+    Config, Models,
+    error::{Error, Result},
+    farm::{
+        BatchFolder, PhoneSlot, Stop, Workshop, job_file,
+        local::Farm,
+        nats::{
+            Access, Hub,
+            collect::{Collection, backlogs},
+            submit::submit,
+            worker::Worker,
+        },
+        results::{Batch, RunResult, Tally},
+    },
+    record::{case, repertoire::MemoryFolder},
+    report,
+    text::note,
+};
+use serde_json::json;
+use std::{collections::BTreeSet, path::PathBuf, process::ExitCode, time::Duration};
+use tokio::time::{Instant, sleep};
+
+const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a batch on this machine. Run again, it does only what is left
+    Run {
+        #[command(flatten)]
+        jobs: Jobs,
+        /// Where report.html, junit.xml, results.json, the runs and the cases go
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Keep the gestures that worked in this folder, and pass those tutorials at first sight
+        #[arg(long, value_name = "DIR")]
+        memory: Option<PathBuf>,
+        #[command(flatten)]
+        devices: Devices,
+    },
+    /// Queue a batch for workers, and print its name
+    Submit {
+        #[command(flatten)]
+        jobs: Jobs,
+        /// Keep the gestures that worked on the server, and pass those tutorials at first sight
+        #[arg(long)]
+        memory: bool,
+        #[command(flatten)]
+        access: Access,
+    },
+    /// Run queued jobs until Ctrl-C
+    Worker {
+        /// Take jobs with their own commands. Whoever can submit can then run anything here
+        #[arg(long)]
+        allow_commands: bool,
+        #[command(flatten)]
+        devices: Devices,
+        #[command(flatten)]
+        access: Access,
+    },
+    /// Say what is waiting and running, and how far a batch is
+    Status {
+        batch: Option<String>,
+        #[command(flatten)]
+        access: Access,
+    },
+    /// Fetch a batch's results, and write its report
+    Report {
+        batch: String,
+        /// First wait until every job has ended
+        #[arg(long)]
+        wait: bool,
+        /// Where report.html, junit.xml, results.json, the runs and the cases go
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[command(flatten)]
+        access: Access,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    #[arg(value_name = "JOBS.toml")]
+    file: PathBuf,
+    /// Run each game without the sidecar too
+    #[arg(long)]
+    compare: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Devices {
+    /// How many web and arcade jobs run at once
+    #[arg(long, value_name = "N", default_value_t = cores() as u16)]
+    browsers: u16,
+    /// A phone that jobs may use. May be repeated [default: ANDROID_SERIAL, or none]
+    #[arg(long, short)]
+    serial: Vec<String>,
+}
+
+impl Devices {
+    fn phones(&self) -> Result<Vec<PhoneSlot>> {
+        let inherited = variable("ANDROID_SERIAL").filter(|_| self.serial.is_empty());
+        let serials: BTreeSet<String> = self.serial.iter().cloned().chain(inherited).collect();
+        serials.into_iter().map(|serial| Ok(PhoneSlot { server: adb_server()?, serial })).collect()
+    }
+}
+
+fn workshop(directory: PathBuf, config: &Config) -> Result<Workshop> {
+    let write_page = |folder: &_| drop(run_report::write(folder));
+    Ok(Workshop {
+        models: Models::load(config),
+        config: config.clone(),
+        directory,
+        stop: Stop::at(interruption()?),
+        write_page,
+    })
+}
+
+pub async fn run(command: Command, config: &Config, printer: Printer) -> Result<ExitCode> {
+    match command {
+        Command::Run { jobs, out, memory, devices } => {
+            let (tasks, phones) =
+                (job_file::read(&jobs.file, config, jobs.compare)?, devices.phones()?);
+            if devices.browsers == 0 && !tasks.iter().all(|task| task.job.needs_phone()) {
+                return Err(Error::Input(
+                    "--browsers is 0, but some jobs need one. Give 1 or more.".into(),
+                ));
+            }
+            let (memory, out) =
+                (memory.as_deref().map(MemoryFolder::open).transpose()?, BatchFolder::open(&out)?);
+            let shop = workshop(jobs.file.with_file_name("."), config)?;
+            let farm = Farm { shop: &shop, out: &out, memory, tasks: &tasks };
+            let runs = farm.run(devices.browsers.into(), &phones).await?;
+            conclude(runs, &out, "Run the same command again to do the rest", printer)
+        }
+        Command::Submit { jobs, memory, access } => {
+            let tasks = job_file::read(&jobs.file, config, jobs.compare)?;
+            let batch = submit(&Hub::open(&access).await?, &tasks, memory).await?;
+            note(format!("{} runs are queued", tasks.len()));
+            printer.print(&json!({"batch": batch, "runs": tasks.len()}), &batch);
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Worker { allow_commands, devices, access } => {
+            let phones = devices.phones()?;
+            if devices.browsers == 0 && phones.is_empty() {
+                return Err(Error::Input(
+                    "this worker could take no job. Give --serial, or --browsers 1 or more.".into(),
+                ));
+            }
+            let (hub, shop) = (Hub::open(&access).await?, workshop(".".into(), config)?);
+            Worker { hub: &hub, shop: &shop, allows_commands: allow_commands }
+                .run(devices.browsers.into(), &phones)
+                .await?;
+            printer.print(&json!({"stopped": true}), "Stopped.");
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Status { batch, access } => {
+            status(&Hub::open(&access).await?, batch, printer).await
+        }
+        Command::Report { batch, wait, out, access } => {
+            let hub = Hub::open(&access).await?;
+            let mut collection = Collection::open(&hub, &batch).await?;
+            let out = BatchFolder::open(&out)?;
+            collection.refresh().await?;
+            if wait {
+                wait_for_all(&hub, &mut collection).await;
+            }
+            conclude(
+                collection.fetch_into(&out).await?,
+                &out,
+                "Add --wait, or see `farm status`",
+                printer,
+            )
+        }
+    }
+}
+
+async fn status(hub: &Hub, batch: Option<String>, printer: Printer) -> Result<ExitCode> {
+    let (queue, mut tally) = (backlogs(hub).await?, None);
+    let mut lines: Vec<_> = queue.iter().map(|backlog| format!("All batches: {backlog}")).collect();
+    if let Some(batch) = &batch {
+        let mut collection = Collection::open(hub, batch).await?;
+        collection.refresh().await?;
+        lines.push(format!(
+            "Runs of {batch}: {}",
+            tally.insert(Tally::of(collection.runs.iter().map(|run| run.status)))
+        ));
+    }
+    let text = if lines.is_empty() { "The queue is empty.".into() } else { lines.join("\n") };
+    printer.print(&json!({"batch": batch, "runs": tally, "queue": queue}), &text);
+    Ok(ExitCode::SUCCESS)
+}
+
+/// It outlasts the server's restarts, and says what it is waiting for whenever that changes.
+async fn wait_for_all(hub: &Hub, collection: &mut Collection<'_>) {
+    let (mut told, mut next_word_at, mut rest) = (String::new(), Instant::now(), Duration::ZERO);
+    while collection.pending() > 0 {
+        sleep(rest).await;
+        let began = Instant::now();
+        let refreshed = collection.refresh().await;
+        rest = (10 * began.elapsed()).clamp(Duration::from_millis(500), PROGRESS_EVERY);
+        if Instant::now() >= next_word_at {
+            let queue = match refreshed.and(backlogs(hub).await) {
+                Ok(queue) => queue.iter().map(|backlog| format!("; {backlog}")).collect(),
+                Err(error) => format!("; {error}"),
+            };
+            let state = format!(
+                "{} of {} runs are left{queue}",
+                collection.pending(),
+                collection.runs.len()
+            );
+            if std::mem::replace(&mut told, state) != told {
+                note(&told);
+            }
+            next_word_at = Instant::now() + PROGRESS_EVERY;
+        }
+    }
+}
+
+fn conclude(
+    runs: Vec<RunResult>,
+    out: &BatchFolder,
+    to_go_on: &str,
+    printer: Printer,
+) -> Result<ExitCode> {
+    let (batch, page) = (Batch::of(runs), out.path.join("report.html"));
+    case::replace(&out.path.join("results.json"), &batch)?;
+    case::write_whole(&out.path.join("junit.xml"), report::batch_junit(&batch).as_bytes())?;
+    case::write_whole(&page, report::batch_page(&batch).as_bytes())?;
+    let (tally, mut summary) = (&batch.summary, json!(batch.summary));
+    summary["report"] = page.display().to_string().into();
+    if tally.pending > 0 {
+        note(format!("the batch is not finished. {to_go_on}."));
+    }
+    printer.print(&summary, &format!("Jobs: {tally}\nThe report: {}", page.display()));
+    Ok(ExitCode::from(match tally {
+        Tally { failed: 1.., .. } => 1,
+        Tally { errors: 0, pending: 0, .. } => 0,
+        _ => 3,
+    }))
+}

@@ -1,0 +1,287 @@
+//! One try at a task: making its game ready, and running it.
+
+use super::{
+    Task, Workshop,
+    command::Command,
+    results::{MOST_CAUSES, RunResult, Status},
+    task::Game,
+};
+use crate::{
+    arcade::{self, Arcade, Quirks},
+    config::Config,
+    device::{
+        Device, Fault, PhoneOrBrowser,
+        adb::{Link, Phone, Server, quoted},
+        browser::{Browser, Site, USUAL_SCREEN},
+    },
+    error::Error,
+    fuzzer::{Fuzzer, HostFuzzer, Pause},
+    record::{
+        About, Journal,
+        repertoire::{Lesson, Repertoire},
+    },
+    run::{Outcome, Plan, Sidecar},
+};
+use std::{fs::File, io, path::PathBuf, time::Duration};
+use tokio::time::{Instant, sleep};
+
+const COMMANDS_LOG: &str = "commands.log";
+const LONGEST_COMMAND: Duration = Duration::from_secs(120);
+const LONGEST_LAUNCH: Duration = Duration::from_secs(30);
+
+pub enum Ending {
+    Done(Box<RunResult>, Vec<Lesson>),
+    /// The phone failed, and another may do better.
+    PhoneLost(String),
+    Stopped,
+}
+
+/// Why a run did not begin.
+enum Setback {
+    Job(String),
+    Device(String),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Job(error.to_string())
+    }
+}
+
+impl From<Fault> for Setback {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Link(why) | Fault::Refused(why) => Self::Device(why),
+            other => Self::Job(other.to_string()),
+        }
+    }
+}
+
+pub struct Attempt {
+    pub shop: Workshop,
+    pub task: Task,
+    pub folder: PathBuf,
+}
+
+struct Ready {
+    sidecar: Sidecar<PhoneOrBrowser>,
+    _arcade: Option<Arcade>,
+}
+
+impl Attempt {
+    pub async fn run(self, phone: Option<Link>, repertoire: Option<Repertoire>) -> Ending {
+        let (stop, device) = (&self.shop.stop, phone.as_ref().map(|link| link.serial.clone()));
+        let Ready { sidecar, _arcade } = match stop.unless_asked(self.make_ready(phone)).await {
+            None => return Ending::Stopped,
+            Some(Err(Setback::Device(why))) if device.is_some() => return Ending::PhoneLost(why),
+            Some(Err(Setback::Device(why) | Setback::Job(why))) => {
+                return Ending::Done(
+                    Box::new(RunResult { device, ..RunResult::error(self.task.label(), why) }),
+                    Vec::new(),
+                );
+            }
+            Some(Ok(ready)) => ready,
+        };
+        let mut is_stopped = false;
+        let end = async {
+            is_stopped = stop
+                .unless_asked(sleep(Duration::from_millis(self.task.job.duration_ms)))
+                .await
+                .is_none()
+        };
+        let mut outcome = sidecar.remembering(repertoire).run(end).await;
+        (self.shop.write_page)(&self.folder);
+        let lessons = std::mem::take(&mut outcome.lessons);
+        match &outcome.failure {
+            _ if is_stopped => Ending::Stopped,
+            Some(why) if outcome.has_lost_device && device.is_some() => {
+                Ending::PhoneLost(why.to_string())
+            }
+            _ => Ending::Done(Box::new(RunResult { device, ..self.judge(outcome) }), lessons),
+        }
+    }
+
+    fn judge(
+        &self,
+        Outcome { counts, mut causes, fuzzer_status, failure, .. }: Outcome,
+    ) -> RunResult {
+        let (status, reason) =
+            match (causes.all.first(), failure, fuzzer_status.filter(|status| !status.success())) {
+                (Some(first), ..) => (
+                    Status::Failed,
+                    Some(format!("{} {}", first.kind, first.message).trim().into()),
+                ),
+                (_, Some(failure), _) => (Status::Error, Some(failure.to_string())),
+                // A shell's codes for a program that it could not start.
+                (.., Some(status)) if matches!(status.code(), Some(126 | 127)) => {
+                    (Status::Error, Some(self.complaint("fuzzer", &format!("ended with {status}"))))
+                }
+                (.., Some(status)) => (
+                    Status::Failed,
+                    Some(self.complaint("fuzzer", &format!("ended with {status}"))),
+                ),
+                _ => (Status::Passed, None),
+            };
+        causes.all.truncate(MOST_CAUSES);
+        RunResult {
+            counts,
+            causes: causes.all,
+            ..RunResult::new(self.task.label(), status, reason)
+        }
+    }
+
+    async fn make_ready(&self, phone: Option<Link>) -> Result<Ready, Setback> {
+        let Task { job, seed, no_escape } = &self.task;
+        let config = self.shop.config.for_job(&job.config)?;
+        let arcade = match job.game {
+            Game::Arcade(title) => {
+                Some(Arcade::start(arcade::games::Game::new(title), 0, Quirks::default()).await?)
+            }
+            _ => None,
+        };
+        let link = match &arcade {
+            Some(arcade) => Some(
+                Link::open(
+                    Server::At(arcade.address),
+                    None,
+                    Duration::from_millis(config.device.timeout_ms),
+                )
+                .await?,
+            ),
+            None => phone,
+        };
+        let device = match &link {
+            Some(link) => PhoneOrBrowser::Phone(self.open_on_phone(link, &config).await?.into()),
+            None => PhoneOrBrowser::Browser(self.open_in_browser(&config).await?.into()),
+        };
+        let seed = job.fuzzer.is_none().then_some(*seed);
+        let about = About { target: job.name.clone(), seed, no_escape: *no_escape, dry_run: false };
+        let mut journal =
+            Journal::open(Some(&self.folder), Some(job.name.clone()), about, &config)?;
+        journal.is_told = false;
+        let fuzzer = match job.fuzzer.as_ref().zip(link) {
+            Some((command, link)) => Fuzzer::new(
+                Some(self.start("fuzzer", command, &link)?),
+                Some(link),
+                job.pause,
+                &config,
+            ),
+            None => Fuzzer::new(None, None, Pause::None, &config),
+        };
+        let plan = Plan { seed, no_escape: *no_escape, dry_run: false, outlives_monkey: true };
+        Ok(Ready {
+            sidecar: Sidecar::new(device, fuzzer, plan, self.shop.models.clone(), &config, journal),
+            _arcade: arcade,
+        })
+    }
+
+    async fn open_in_browser(&self, config: &Config) -> Result<Browser, Setback> {
+        let job = &self.task.job;
+        let site = match &job.game {
+            Game::Folder { root, page } => {
+                Site::open(&root.join(page).to_string_lossy(), Some(root), &job.allow_host).await?
+            }
+            Game::Address(address) => Site::open(address, None, &job.allow_host).await?,
+            _ => return Err(Setback::Job("it needs a phone. Name one with --serial.".into())),
+        };
+        let screen = job.screen.as_deref().map(str::parse).transpose().map_err(Setback::Job)?;
+        Ok(Browser::open(site, screen.unwrap_or(USUAL_SCREEN), config).await?)
+    }
+
+    fn package(&self) -> &str {
+        match &self.task.job.game {
+            Game::Package { name, .. } => name,
+            _ => arcade::phone::PACKAGE,
+        }
+    }
+
+    async fn open_on_phone(&self, link: &Link, config: &Config) -> Result<Phone, Setback> {
+        let (job, package) = (&self.task.job, self.package());
+        if let Game::Package { apk, clear_data, .. } = &job.game {
+            if let Some(apk) = apk {
+                link.install(apk.clone()).await?;
+            }
+            let end = if *clear_data { "pm clear" } else { "am force-stop" };
+            let ended = if *clear_data || job.reset.is_none() {
+                link.ask(&format!("{end} {}", quoted(package))).await?
+            } else {
+                String::new()
+            };
+            if ended.contains("Failed") || ended.contains("Exception") {
+                return Err(Setback::Job(format!(
+                    "`{end}` failed for {package}. Check that it is installed, or give `apk`."
+                )));
+            }
+        }
+        self.run_to_its_end("reset", &job.reset, link).await?;
+        // Before the launch, so that a crash at the start counts.
+        let mut phone = Phone::connect(link.clone(), Some(package.into()), config).await?;
+        self.run_to_its_end("launch", &job.launch, link).await?;
+        if job.needs_phone() && job.launch.is_none() {
+            phone.launch().await?;
+        }
+        let began = Instant::now();
+        // A game that stays away is for the run to explain, with its crashes.
+        while job.needs_phone()
+            && began.elapsed() < LONGEST_LAUNCH
+            && phone.check_front().await.is_err()
+        {
+            sleep(Duration::from_millis(500)).await;
+        }
+        Ok(phone)
+    }
+
+    fn start(&self, role: &str, command: &Command, link: &Link) -> Result<HostFuzzer, Setback> {
+        let values = [
+            link.serial.clone(),
+            self.package().into(),
+            self.task.seed.to_string(),
+            self.folder.display().to_string(),
+        ];
+        let start = || -> io::Result<HostFuzzer> {
+            let log =
+                File::options().append(true).create(true).open(self.folder.join(COMMANDS_LOG))?;
+            let mut command = command.with(&values);
+            command.current_dir(&self.shop.directory).stdout(log.try_clone()?).stderr(log);
+            // The address of the queue may hold its password.
+            command
+                .envs(link.environment())
+                .env("SLIDESCOUT_JOB", self.task.job.name.replace('\0', ""))
+                .env_remove("NATS_URL");
+            HostFuzzer::tethered(&mut command)
+        };
+        start().map_err(|cause| {
+            Setback::Job(format!(
+                "cannot start its `{role}` command: {cause}. Correct that command."
+            ))
+        })
+    }
+
+    async fn run_to_its_end(
+        &self,
+        role: &str,
+        command: &Option<Command>,
+        link: &Link,
+    ) -> Result<(), Setback> {
+        let Some(command) = command else { return Ok(()) };
+        let (mut running, began) = (self.start(role, command, link)?, Instant::now());
+        while !running.has_ended() && began.elapsed() < LONGEST_COMMAND {
+            sleep(Duration::from_millis(20)).await;
+        }
+        let what = match running.finish().await {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => format!("ended with {status}"),
+            None => format!("took more than {} s", LONGEST_COMMAND.as_secs()),
+        };
+        // It may have failed only because the phone is gone.
+        link.ask("true").await?;
+        Err(Setback::Job(self.complaint(role, &what)))
+    }
+
+    fn complaint(&self, role: &str, what: &str) -> String {
+        format!(
+            "its `{role}` command {what}. See {COMMANDS_LOG} in {}.",
+            self.task.label().folder_name()
+        )
+    }
+}

@@ -1,0 +1,203 @@
+//! A batch on this machine: each browser and each phone takes the next task that suits it.
+
+use super::{
+    BatchFolder, PhoneSlot, Task, Workshop,
+    attempt::Ending,
+    results::{RunResult, Status},
+};
+use crate::{device::adb::Link, error::Result, record::repertoire::MemoryFolder, text::note};
+use futures_util::future::{join, join_all};
+use std::{
+    cell::{Cell, RefCell},
+    collections::{BTreeSet, VecDeque},
+    time::Duration,
+};
+use tokio::time::{Instant, sleep};
+
+/// A job that loses so many phones is set aside, and so is a phone that loses so many jobs in a row.
+const MOST_LOSSES: usize = 3;
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(500);
+
+struct Waiting {
+    index: usize,
+    /// The phones that failed it.
+    lost_on: Vec<String>,
+}
+
+pub struct Farm<'a> {
+    pub shop: &'a Workshop,
+    pub out: &'a BatchFolder,
+    pub memory: Option<MemoryFolder>,
+    pub tasks: &'a [Task],
+}
+
+struct Progress {
+    results: RefCell<Vec<RunResult>>,
+    done: Cell<usize>,
+    for_browsers: RefCell<VecDeque<Waiting>>,
+    for_phones: RefCell<VecDeque<Waiting>>,
+    /// The tasks for phones that have no result yet.
+    phone_tasks_left: Cell<usize>,
+    /// Those that have not been given up.
+    phones: RefCell<BTreeSet<String>>,
+    last_loss: RefCell<String>,
+}
+
+impl Farm<'_> {
+    /// Does the tasks that have no result, or that could not run before.
+    pub async fn run(&self, browsers: usize, phones: &[PhoneSlot]) -> Result<Vec<RunResult>> {
+        let (mut results, mut left) = (Vec::new(), Vec::new());
+        for (index, task) in self.tasks.iter().enumerate() {
+            let earlier =
+                self.out.result(&task.label())?.filter(|result| result.status != Status::Error);
+            left.extend(earlier.is_none().then_some(Waiting { index, lost_on: Vec::new() }));
+            results.push(
+                earlier.unwrap_or_else(|| RunResult::new(task.label(), Status::Pending, None)),
+            );
+        }
+        let done = results.len() - left.len();
+        note(format!(
+            "{} runs to do{}",
+            left.len(),
+            if done > 0 { format!("; {done} were done before") } else { String::new() }
+        ));
+        let (for_phones, for_browsers): (VecDeque<_>, _) =
+            left.into_iter().partition(|waiting| self.tasks[waiting.index].job.needs_phone());
+        let progress = Progress {
+            results: results.into(),
+            done: done.into(),
+            phone_tasks_left: for_phones.len().into(),
+            for_browsers: for_browsers.into(),
+            for_phones: for_phones.into(),
+            phones: RefCell::new(phones.iter().map(|phone| phone.serial.clone()).collect()),
+            last_loss: RefCell::new("none was given. Name each phone with --serial.".into()),
+        };
+        let on_phones = async {
+            join_all(phones.iter().map(|phone| self.use_phone(phone, &progress))).await;
+            for Waiting { index, .. } in
+                progress.for_phones.take().into_iter().filter(|_| !self.shop.stop.is_asked())
+            {
+                let why = format!("no phone can be used: {}", progress.last_loss.borrow());
+                self.finish(index, RunResult::error(self.tasks[index].label(), why), &progress);
+            }
+        };
+        join(join_all((0..browsers).map(|_| self.use_browser(&progress))), on_phones).await;
+        Ok(progress.results.into_inner())
+    }
+
+    async fn use_browser(&self, progress: &Progress) {
+        let next = || {
+            progress.for_browsers.borrow_mut().pop_front().filter(|_| !self.shop.stop.is_asked())
+        };
+        while let Some(Waiting { index, .. }) = next() {
+            self.attempt(index, None, progress).await;
+        }
+    }
+
+    async fn use_phone(&self, phone: &PhoneSlot, progress: &Progress) {
+        let (stop, serial) = (&self.shop.stop, &phone.serial);
+        let (mut answered_at, mut lost_jobs) = (Instant::now(), BTreeSet::new());
+        while progress.phone_tasks_left.get() > 0 && lost_jobs.len() < MOST_LOSSES {
+            let (link, _claim) = match stop.unless_asked(phone.reach(&self.shop.config)).await {
+                None => return,
+                Some(Ok(reached)) => reached,
+                Some(Err(error)) => {
+                    progress.last_loss.replace(error.to_string());
+                    if answered_at.elapsed()
+                        >= Duration::from_millis(self.shop.config.device.lost_after_ms)
+                    {
+                        break;
+                    }
+                    sleep(LOOK_AGAIN_AFTER).await;
+                    continue;
+                }
+            };
+            answered_at = Instant::now();
+            let Some(mut waiting) = progress.next_for(serial) else {
+                sleep(LOOK_AGAIN_AFTER).await;
+                continue;
+            };
+            let Some(why) = self.attempt(waiting.index, Some(link), progress).await else {
+                (answered_at, lost_jobs) = (Instant::now(), BTreeSet::new());
+                continue;
+            };
+            let label = self.tasks[waiting.index].label();
+            note(format!("{label} has lost its phone: {why}"));
+            lost_jobs.insert(waiting.index);
+            waiting.lost_on.push(serial.clone());
+            if waiting.lost_on.len() < MOST_LOSSES {
+                progress.for_phones.borrow_mut().push_front(waiting);
+            } else {
+                self.finish(
+                    waiting.index,
+                    RunResult::error(
+                        label,
+                        format!("it lost its phone {MOST_LOSSES} times: {why}"),
+                    ),
+                    progress,
+                );
+            }
+            progress.last_loss.replace(why);
+            answered_at = Instant::now();
+        }
+        if progress.phone_tasks_left.get() > 0 {
+            note(format!("going on without {serial}: {}", progress.last_loss.borrow()));
+        }
+        progress.phones.borrow_mut().remove(serial);
+    }
+
+    /// Gives the reason, if the phone was lost.
+    async fn attempt(
+        &self,
+        index: usize,
+        phone: Option<Link>,
+        progress: &Progress,
+    ) -> Option<String> {
+        let task = &self.tasks[index];
+        let (key, memory) =
+            (&task.job.memory_key, self.memory.as_ref().filter(|_| !task.no_escape));
+        let without = |error| note(format!("going on without the memory of {key:?}: {error}"));
+        let repertoire = memory.and_then(|memory| memory.read(key).map_err(without).ok());
+        let ending = match self.out.fresh_run_folder(&task.label()) {
+            Ok(folder) => self.shop.run(task, phone, &folder, repertoire).await,
+            Err(error) => Ending::Done(Box::new(RunResult::error(task.label(), error)), Vec::new()),
+        };
+        match ending {
+            Ending::PhoneLost(why) => return Some(why),
+            Ending::Stopped => {}
+            Ending::Done(result, lessons) => {
+                memory.map(|memory| memory.add(key, lessons).map_err(without));
+                self.finish(index, *result, progress);
+            }
+        }
+        None
+    }
+
+    fn finish(&self, index: usize, mut result: RunResult, progress: &Progress) {
+        if let Err(error) = self.out.keep(&mut result) {
+            note(format!(
+                "{} would be run again, as its result was not kept: {error}",
+                result.label
+            ));
+        }
+        progress.done.update(|done| done + 1);
+        progress
+            .phone_tasks_left
+            .update(|left| left - usize::from(self.tasks[index].job.needs_phone()));
+        note(format!("[{}/{}] {}", progress.done.get(), self.tasks.len(), result.line()));
+        progress.results.borrow_mut()[index] = result;
+    }
+}
+
+impl Progress {
+    /// A task goes back to a phone that failed it only if there is no other.
+    fn next_for(&self, serial: &String) -> Option<Waiting> {
+        let (mut queue, phones) = (self.for_phones.borrow_mut(), self.phones.borrow());
+        let suits = |waiting: &Waiting| {
+            !waiting.lost_on.contains(serial)
+                || phones.iter().all(|phone| waiting.lost_on.contains(phone))
+        };
+        let index = queue.iter().position(suits)?;
+        queue.remove(index)
+    }
+}

@@ -1,0 +1,74 @@
+//! Putting a batch in the queue, with its local games.
+
+use super::{
+    Hub, Manifest, Order, VERSION, archive,
+    hub::{patiently, subject},
+    pool, result_key,
+};
+use crate::{
+    error::{Error, Result},
+    farm::{
+        Task,
+        task::{Game, Job},
+    },
+};
+use async_nats::jetstream::message::PublishMessage;
+use std::{collections::HashMap, path::PathBuf, time::SystemTime};
+
+/// Gives the batch's name. Nothing is queued until every file is there.
+pub async fn submit(hub: &Hub, tasks: &[Task], remembers: bool) -> Result<String> {
+    let day = &humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10];
+    let batch = format!("{day}-{}", &uuid::Uuid::new_v4().simple().to_string()[..10]);
+    let mut stored: HashMap<PathBuf, PathBuf> = HashMap::new();
+    for task in tasks {
+        let mut job = (*task.job).clone();
+        let Some(path) = local_path(&mut job).filter(|path| !stored.contains_key(*path)) else {
+            continue;
+        };
+        let (name, packed) = (
+            format!("{batch}/game-{}", stored.len()),
+            path.is_dir().then(|| archive::pack(path)).transpose()?,
+        );
+        patiently(async || {
+            hub.upload(&name, packed.as_ref().map_or(path, |packed| packed.path())).await
+        })
+        .await?;
+        stored.insert(path.clone(), name.into());
+    }
+    let (manifest, file) = (
+        Manifest { version: VERSION, runs: tasks.iter().map(Task::label).collect() },
+        archive::scratch_file()?,
+    );
+    std::fs::write(&file, serde_json::json!(manifest).to_string())
+        .map_err(|cause| Error::unwritable(file.path(), cause))?;
+    patiently(async || hub.upload(&batch, file.path()).await).await?;
+
+    for (task, label) in tasks.iter().zip(manifest.runs) {
+        let (mut job, id) = ((*task.job).clone(), result_key(&batch, &label));
+        local_path(&mut job).into_iter().for_each(|path| *path = stored[path].clone());
+        let order = serde_json::json!(Order {
+            version: VERSION,
+            batch: batch.clone(),
+            label,
+            remembers,
+            job
+        })
+        .to_string();
+        // With its id, one that is sent again is queued once.
+        let publish = async || {
+            let message = PublishMessage::build().message_id(&id).payload(order.clone().into());
+            let sent = hub.jetstream.send_publish(subject(pool(&task.job)), message).await;
+            sent.map_err(|cause| hub.failure(cause))?.await.map_err(|cause| hub.failure(cause))
+        };
+        patiently(publish).await?;
+    }
+    Ok(batch)
+}
+
+pub(super) fn local_path(job: &mut Job) -> Option<&mut PathBuf> {
+    match &mut job.game {
+        Game::Folder { root, .. } => Some(root),
+        Game::Package { apk, .. } => apk.as_mut(),
+        _ => None,
+    }
+}

@@ -1,0 +1,330 @@
+//! Taking tasks from the queue, one for each free browser or phone.
+
+use super::{
+    Hub, Order, VERSION, archive,
+    hub::{ACK_WAIT, patiently},
+    result_key,
+    submit::local_path,
+};
+use crate::{
+    device::{adb::Link, browser::find_chromium},
+    error::{Error, Result},
+    farm::{
+        PhoneSlot, Task, Workshop,
+        attempt::Ending,
+        results::{RunResult, Status},
+        task::{Game, Job},
+    },
+    record::{
+        fingerprint,
+        repertoire::{self, Lesson, Repertoire},
+    },
+    text::note,
+};
+use async_nats::jetstream::{AckKind, Message, consumer::PullConsumer, kv::CreateErrorKind};
+use futures_util::{
+    StreamExt,
+    future::{join, join_all},
+};
+use std::{
+    path::{Component, Path},
+    time::Duration,
+};
+use tokio::time::{sleep, timeout};
+
+/// A task that could not run is tried this often. One whose workers vanish gets some more, since a
+/// worker that is stopped takes sound tasks with it.
+const MOST_TRIES: i64 = 3;
+const MOST_DELIVERIES: i64 = 6;
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(500);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+/// A phone that has failed a task leaves it to the others for this long, and twice that the next time.
+const PHONE_RESTS: Duration = Duration::from_secs(15);
+
+pub struct Worker<'a> {
+    pub hub: &'a Hub,
+    pub shop: &'a Workshop,
+    pub allows_commands: bool,
+}
+
+#[derive(PartialEq)]
+enum Handled {
+    Settled,
+    Returned,
+    PhoneLost,
+}
+
+impl Worker<'_> {
+    /// Until it is asked to stop. The tasks under way then go back to the queue.
+    pub async fn run(&self, browsers: usize, phones: &[PhoneSlot]) -> Result<()> {
+        let chromium = find_chromium(&self.shop.config.browser);
+        if let Some(error) = chromium.as_ref().err().filter(|_| browsers > 0) {
+            note(format!("taking no web games: {error}"));
+        }
+        let consumers = async |pools: &[(&str, bool)]| -> Result<Vec<PullConsumer>> {
+            let wanted = pools.iter().filter(|(_, is_wanted)| *is_wanted);
+            join_all(wanted.map(|(pool, _)| self.hub.consumer(pool))).await.into_iter().collect()
+        };
+        let for_browsers = consumers(&[
+            ("web", chromium.is_ok()),
+            ("arcade", true),
+            ("arcade-commands", self.allows_commands),
+        ])
+        .await?;
+        let for_phones =
+            consumers(&[("phone", true), ("phone-commands", self.allows_commands)]).await?;
+        note(format!("waiting for jobs, with {browsers} browsers and {} phones", phones.len()));
+        join(
+            join_all((0..browsers).map(|_| self.serve(for_browsers.clone(), None))),
+            join_all(phones.iter().map(|phone| self.serve(for_phones.clone(), Some(phone)))),
+        )
+        .await;
+        let _ = timeout(RETRY_AFTER, self.hub.jetstream.client().flush()).await;
+        Ok(())
+    }
+
+    async fn serve(&self, mut consumers: Vec<PullConsumer>, phone: Option<&PhoneSlot>) {
+        let (stop, mut complaint, mut losses) = (&self.shop.stop, String::new(), 0);
+        while !stop.is_asked() {
+            let (link, claim) = match phone {
+                None => (None, None),
+                Some(phone) => match phone.reach(&self.shop.config).await {
+                    Ok((link, claim)) => (Some(link), Some(claim)),
+                    Err(error) => {
+                        if std::mem::replace(&mut complaint, error.to_string()) != complaint {
+                            note(format!("{} takes no jobs for now: {error}", phone.serial));
+                        }
+                        stop.unless_asked(sleep(RETRY_AFTER)).await;
+                        continue;
+                    }
+                },
+            };
+            let rest = match next(&mut consumers).await {
+                None => LOOK_AGAIN_AFTER,
+                Some(message) => {
+                    let is_lost = self.handle(&message, link).await == Handled::PhoneLost;
+                    losses = if is_lost { losses + 1 } else { 0 };
+                    PHONE_RESTS * ((1 << losses.min(8)) / 2)
+                }
+            };
+            drop(claim);
+            stop.unless_asked(sleep(rest)).await;
+        }
+    }
+
+    async fn handle(&self, message: &Message, phone: Option<Link>) -> Handled {
+        let heartbeat = async {
+            loop {
+                sleep(ACK_WAIT / 5).await;
+                let _ = message.ack_with(AckKind::Progress).await;
+            }
+        };
+        let handled = tokio::select! { handled = self.settle(message, phone) => handled, never = heartbeat => never };
+        let handled = handled
+            .map_err(|error| note(format!("a job goes back to the queue: {error}")))
+            .unwrap_or(Handled::Returned);
+        let delay = (!self.shop.stop.is_asked()).then_some(RETRY_AFTER);
+        // If this is lost, the task comes again and is found to be done.
+        let _ = timeout(
+            RETRY_AFTER,
+            message.ack_with(if handled == Handled::Settled {
+                AckKind::Ack
+            } else {
+                AckKind::Nak(delay)
+            }),
+        )
+        .await;
+        handled
+    }
+
+    async fn settle(&self, message: &Message, phone: Option<Link>) -> Result<Handled> {
+        let Ok(order) = serde_json::from_slice::<Order<serde_json::Value>>(&message.payload) else {
+            note("a message in the queue is no job, and is dropped");
+            return Ok(Handled::Settled);
+        };
+        let (key, label) = (result_key(&order.batch, &order.label), &order.label);
+        if self.hub.results.get(&key).await.map_err(|cause| self.hub.failure(cause))?.is_some() {
+            return Ok(Handled::Settled);
+        }
+        let delivery = message.info().map_or(1, |info| info.delivered);
+        let scratch = tempfile::TempDir::with_prefix("slidescout-job-")
+            .map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
+        let (folder, mut handled) = (scratch.path().join("run"), Handled::Settled);
+        let mut result = if delivery > MOST_DELIVERIES {
+            RunResult::error(
+                label.clone(),
+                format!(
+                    "{MOST_DELIVERIES} workers began it and none finished it. Try it with `farm run`."
+                ),
+            )
+        } else {
+            note(format!("{label} begins"));
+            match self.attempt(&order, scratch.path(), &folder, phone).await {
+                Ok(Ending::Done(result, _)) => RunResult { label: label.clone(), ..*result },
+                Ok(Ending::Stopped) => return Ok(Handled::Returned),
+                Ok(Ending::PhoneLost(why)) => {
+                    handled = Handled::PhoneLost;
+                    RunResult::error(label.clone(), why)
+                }
+                Err(error) => RunResult::error(label.clone(), error),
+            }
+        };
+        note(result.line());
+        if result.status == Status::Error && delivery < MOST_TRIES {
+            return Ok(if handled == Handled::PhoneLost { handled } else { Handled::Returned });
+        }
+        let store = self.store(&key, &mut result, &folder);
+        Ok(self
+            .shop
+            .stop
+            .unless_asked(store)
+            .await
+            .transpose()?
+            .map_or(Handled::Returned, |()| Handled::Settled))
+    }
+
+    async fn attempt(
+        &self,
+        order: &Order<serde_json::Value>,
+        scratch: &Path,
+        folder: &Path,
+        phone: Option<Link>,
+    ) -> Result<Ending> {
+        let job = serde_json::from_value::<Job>(order.job.clone())
+            .ok()
+            .filter(|_| order.version == VERSION);
+        let mut job = job.ok_or_else(|| {
+            Error::Input("it was submitted by a later slidescout. Upgrade the workers.".into())
+        })?;
+        self.check(&job)?;
+        let is_packed = !job.needs_phone();
+        if let Some(path) = local_path(&mut job) {
+            let (name, file) = (
+                path.to_string_lossy().into_owned(),
+                scratch.join(if is_packed { "game.tar" } else { "game.apk" }),
+            );
+            match self
+                .shop
+                .stop
+                .unless_asked(patiently(async || self.hub.download(&name, &file).await))
+                .await
+                .transpose()?
+            {
+                None => return Ok(Ending::Stopped),
+                Some(false) => {
+                    return Err(Error::Service(
+                        "the server no longer has its game. Submit it again.".into(),
+                    ));
+                }
+                Some(true) => *path = if is_packed { scratch.join("game") } else { file.clone() },
+            }
+            is_packed.then(|| archive::unpack(&file, path)).transpose()?;
+        }
+        std::fs::create_dir(folder).map_err(|cause| Error::unwritable(folder, cause))?;
+        let task =
+            Task { job: job.into(), seed: order.label.seed, no_escape: order.label.no_escape };
+        let known = if order.remembers && !task.no_escape {
+            self.recall(&task.job.memory_key).await
+        } else {
+            None
+        };
+        let mut ending = self.shop.run(&task, phone, folder, known.map(|(known, _)| known)).await;
+        if let Ending::Done(_, lessons) = &mut ending {
+            self.remember(&task.job.memory_key, std::mem::take(lessons)).await;
+        }
+        Ok(ending)
+    }
+
+    /// Whoever can write to the queue must not get at this machine through it.
+    fn check(&self, job: &Job) -> Result<()> {
+        let refusal = match &job.game {
+            _ if job.has_commands() && !self.allows_commands => {
+                "has commands of its own. Start a worker with --allow-commands"
+            }
+            Game::Address(address)
+                if !url::Url::parse(address)
+                    .is_ok_and(|url| ["http", "https"].contains(&url.scheme())) =>
+            {
+                "names no web address"
+            }
+            Game::Folder { page, .. }
+                if !Path::new(page)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_))) =>
+            {
+                "names a page outside its game"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Input(format!("it {refusal}.")))
+    }
+
+    /// The first result stands. Each try has a folder of its own, so that the two belong together.
+    async fn store(&self, key: &str, result: &mut RunResult, folder: &Path) -> Result<()> {
+        if folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+            let (name, packed) = (format!("{key}/{}", uuid::Uuid::new_v4()), archive::pack(folder));
+            match packed {
+                Ok(packed) => {
+                    result.folder = Some(
+                        patiently(async || self.hub.upload(&name, packed.path()).await)
+                            .await
+                            .map(|()| name)?,
+                    )
+                }
+                Err(error) => note(format!("the folder of {} is not kept: {error}", result.label)),
+            }
+        }
+        let stored = serde_json::json!(result).to_string();
+        let create = async || match self.hub.results.create(key, stored.clone().into()).await {
+            Err(cause) if cause.kind() != CreateErrorKind::AlreadyExists => {
+                Err(self.hub.failure(cause))
+            }
+            _ => Ok(()),
+        };
+        patiently(create).await
+    }
+
+    /// With its revision. `None` where it cannot be had or read, and so must not be replaced.
+    async fn recall(&self, game: &str) -> Option<(Repertoire, u64)> {
+        let Some(entry) = self.hub.memory.entry(fingerprint(game)).await.ok()? else {
+            return Some((Repertoire::new(game), 0));
+        };
+        let known = if entry.value.is_empty() {
+            Repertoire::new(game)
+        } else {
+            serde_json::from_slice(&entry.value).ok()?
+        };
+        (known.version == repertoire::VERSION).then_some((known, entry.revision))
+    }
+
+    async fn remember(&self, game: &str, lessons: Vec<Lesson>) {
+        // Another worker may have added to it meanwhile.
+        for _ in (0..MOST_TRIES).filter(|_| !lessons.is_empty()) {
+            let Some((mut known, revision)) = self.recall(game).await else { return };
+            known.learn(lessons.clone());
+            if self
+                .hub
+                .memory
+                .update(fingerprint(game), serde_json::json!(known).to_string().into(), revision)
+                .await
+                .is_ok()
+            {
+                return;
+            }
+        }
+    }
+}
+
+/// The pools take turns, and nothing is fetched ahead.
+async fn next(consumers: &mut [PullConsumer]) -> Option<Message> {
+    for _ in 0..consumers.len() {
+        consumers.rotate_left(1);
+        let fetch = async {
+            consumers[0].fetch().max_messages(1).messages().await.ok()?.next().await?.ok()
+        };
+        if let Ok(Some(message)) = timeout(Duration::from_secs(5), fetch).await {
+            return Some(message);
+        }
+    }
+    None
+}

@@ -1,0 +1,103 @@
+//! One run of a job: one seed, with or without the sidecar.
+
+use super::command::Command;
+use crate::{
+    arcade::games::Title,
+    fuzzer::Pause,
+    record::{file_name, fingerprint},
+};
+use serde::{Deserialize, Serialize};
+use std::{path::PathBuf, sync::Arc};
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Game {
+    Address(String),
+    /// `page` lies in `root`, and may have a query after it.
+    Folder {
+        root: PathBuf,
+        page: String,
+    },
+    Arcade(Title),
+    Package {
+        name: String,
+        apk: Option<PathBuf>,
+        clear_data: bool,
+    },
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Job {
+    pub name: String,
+    pub game: Game,
+    /// What its memory is kept under.
+    pub memory_key: String,
+    pub duration_ms: u64,
+    /// The settings that differ from the defaults, as TOML.
+    pub config: String,
+    pub screen: Option<String>,
+    pub allow_host: Vec<String>,
+    pub fuzzer: Option<Command>,
+    pub pause: Pause,
+    pub reset: Option<Command>,
+    pub launch: Option<Command>,
+}
+
+#[derive(Clone)]
+pub struct Task {
+    pub job: Arc<Job>,
+    pub seed: u64,
+    pub no_escape: bool,
+}
+
+/// What a report needs to know of a task.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Label {
+    /// Another for any change to the job.
+    pub id: String,
+    pub job: String,
+    pub seed: u64,
+    pub no_escape: bool,
+}
+
+impl Job {
+    pub fn needs_phone(&self) -> bool {
+        matches!(self.game, Game::Package { .. })
+    }
+
+    pub fn has_commands(&self) -> bool {
+        self.fuzzer.is_some() || self.reset.is_some() || self.launch.is_some()
+    }
+}
+
+impl Task {
+    pub fn label(&self) -> Label {
+        let mut job = serde_json::json!(*self.job);
+        // A checkout may move between two tries at a batch, and a later release may add keys.
+        for place in ["/game/folder/root", "/game/package/apk"] {
+            job.pointer_mut(place).map(serde_json::Value::take);
+        }
+        job.as_object_mut().into_iter().for_each(|job| job.retain(|_, value| !value.is_null()));
+        let id = fingerprint(&format!("{job} {} {}", self.seed, self.no_escape));
+        Label { id, job: self.job.name.clone(), seed: self.seed, no_escape: self.no_escape }
+    }
+}
+
+impl Label {
+    /// That of its run folder.
+    pub fn folder_name(&self) -> String {
+        file_name(&self.job, &self.id)
+    }
+}
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{:?}, seed {}{}",
+            self.job,
+            self.seed,
+            if self.no_escape { ", alone" } else { "" }
+        )
+    }
+}
