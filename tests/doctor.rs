@@ -24,6 +24,7 @@ fn a_sound_phone_passes_untouched_and_missing_programs_are_only_warnings() {
         ("Android version", "ok: API level 29"),
         ("capture", "ok: 540x960"),
         ("touch permission", "ok"),
+        ("crash log", "ok"),
         ("window in front", "ok: dev.slidescout.arcade/"),
         ("Chromium", "warning: cannot start Chromium"),
         ("ffmpeg", "warning: cannot run ffmpeg"),

@@ -32,6 +32,15 @@ pub struct Quirks {
     /// What a screenshot takes, in milliseconds
     #[arg(long, value_name = "MS", default_value_t = 0)]
     pub capture_ms: u32,
+    /// What each `input` call takes on top of the usual, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    pub input_ms: u32,
+    /// What `dumpsys window` takes on top of the usual, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    pub dumpsys_ms: u32,
+    /// `logcat` fails
+    #[arg(long)]
+    pub no_logcat: bool,
     /// Every Nth screenshot ends halfway
     #[arg(long, value_name = "N")]
     pub cut_every: Option<std::num::NonZeroU32>,
@@ -67,6 +76,9 @@ impl Default for Quirks {
             inertia: false,
             activity_per_lesson: false,
             capture_ms: 0,
+            input_ms: 0,
+            dumpsys_ms: 0,
+            no_logcat: false,
             cut_every: None,
             display_warning: false,
             secure: false,

@@ -85,6 +85,7 @@ impl Phone {
                 .map(|(pid, name)| output.say(format!("shell {pid} 1 0 0 0 0 S {name}")))
                 .sum(),
             ["kill", ref words @ ..] => self.kill(words, output),
+            ["logcat", ..] if self.quirks.no_logcat => output.fail("logcat: Unable to open log device", 1),
             ["logcat", ref options @ ..] => self.logcat(options, output).await,
             [name, ..] => output
                 .fail(format!("sh: {name}: the built-in phone has no such command or option"), 127),
@@ -106,7 +107,7 @@ impl Phone {
 
     async fn dump_window(&self, section: &[&str], output: &Output) -> u8 {
         self.reach_window_manager().await;
-        sleep(DUMPSYS_TAKES).await;
+        sleep(DUMPSYS_TAKES + Duration::from_millis(self.quirks.dumpsys_ms.into())).await;
         if section != [if self.quirks.api >= 29 { "displays" } else { "windows" }]
             && !section.is_empty()
         {

@@ -82,6 +82,9 @@ impl Phone {
         if api < 31 {
             sleep(JAVA_START).await;
         }
+        if self.quirks.input_ms > 0 {
+            sleep(Duration::from_millis(self.quirks.input_ms.into())).await;
+        }
         self.until(|state, _| state.waiting.is_none()).await;
         let since = match verb {
             "tap" | "swipe" | "keyevent" => 0,

@@ -23,8 +23,8 @@ use std::{
     time::Duration,
 };
 
-const PHONE_CHECKS: [&str; 6] =
-    ["adb server", "device", "Android version", "capture", "touch permission", "window in front"];
+const PHONE_CHECKS: [&str; 7] =
+    ["adb server", "device", "Android version", "capture", "touch permission", "crash log", "window in front"];
 /// The first few try each encoding.
 const CAPTURES: usize = 6;
 /// With fewer frames than this gives, a hint's loop is hard to read.
@@ -108,7 +108,7 @@ impl Checks {
         package: Option<String>,
         config: &Config,
     ) -> Option<()> {
-        let [is_served, is_listed, version, capture, touch, front] = PHONE_CHECKS;
+        let [is_served, is_listed, version, capture, touch, log, front] = PHONE_CHECKS;
         let deadline = Duration::from_millis(config.device.timeout_ms);
         let answering = async {
             let server = server?;
@@ -148,6 +148,8 @@ impl Checks {
             }
         }
         self.judge(touch, Status::Failed, phone.try_input().await, |()| "granted".into());
+        let is_read = phone.take_log_complaint().map_or(Ok(()), Err);
+        self.judge(log, Status::Warning, is_read, |()| "can be read".into());
         let in_front = phone.check_front().await.map_err(|fault| fault.to_string()).and_then(|()| {
             phone.activity().ok_or("the phone does not say. Adverts and other apps will not be told from the game; use --keep-out.".into())
         });

@@ -4,7 +4,7 @@ use super::{
     signals::{self, Signal},
     timer::{Tether, Timer},
 };
-use crate::error::{Error, Result};
+use crate::{error::{Error, Result}, text::note};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -28,6 +28,7 @@ pub struct HostFuzzer {
     stopped: Family,
     timer: Option<Timer>,
     tether: Option<Tether>,
+    has_said_forbidden: bool,
 }
 
 fn processes(which: ProcessesToUpdate) -> io::Result<System> {
@@ -98,6 +99,7 @@ impl HostFuzzer {
             stopped: Family::new(),
             timer: None,
             tether: None,
+            has_said_forbidden: false,
         }
     }
 
@@ -147,7 +149,12 @@ impl HostFuzzer {
             });
             self.stopped.extend(&tree);
             self.timer = Some(Timer::arm(lease, self.stopped.keys().copied())?);
-            tree.into_keys().for_each(|pid| drop(signals::send(pid, Signal::Stop)));
+            for pid in tree.into_keys() {
+                let is_forbidden = signals::send(pid, Signal::Stop).is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied);
+                if is_forbidden && !std::mem::replace(&mut self.has_said_forbidden, true) {
+                    note(format!("the fuzzer's process {pid} is another user's, and runs on during pauses. Run the fuzzer as this user."));
+                }
+            }
         }
         Ok(())
     }

@@ -15,6 +15,11 @@ use tokio::time::{Instant, timeout};
 
 /// How often the built-in fuzzer chooses again when its step would enter a keep-out box.
 const MOST_CHOICES: usize = 20;
+/// A stroke counts as stalled this long after twice its time. The lease must outlast that.
+const STROKE_SLACK: Duration = Duration::from_secs(2);
+const LONGEST_STROKE: Duration = Duration::from_secs(12);
+/// One that was only waiting for the Monkey ends within this once the Monkey runs.
+const UNBLOCKED_WITHIN: Duration = Duration::from_millis(500);
 
 impl<D: Device> Sidecar<D> {
     /// Says when the next frame is wanted.
@@ -111,15 +116,19 @@ impl<D: Device> Sidecar<D> {
         let allowed = self.allowed(gesture, size);
         let takes =
             Duration::from_millis(self.device.stroke_ms(allowed.as_ref().unwrap_or(gesture)));
-        self.hold(takes).await?;
+        let patience = (2 * takes.max(self.slowest_stroke) + STROKE_SLACK).min(LONGEST_STROKE);
+        self.hold(patience).await?;
         let Some(gesture) = allowed else { return Ok(Instant::now()) };
         self.front.note_touch();
-        let mut stroke = pin!(self.device.perform(&gesture, size));
-        match timeout(takes, &mut stroke).await {
+        let (began, mut stroke) = (Instant::now(), pin!(self.device.perform(&gesture, size)));
+        match timeout(patience, &mut stroke).await {
             Ok(result) => result,
             // It may have started an activity, for which Android waits on the Monkey.
             Err(_) => tokio::join!(self.fuzzer.let_monkey_run(), stroke).1,
         }?;
+        if !(patience..patience + UNBLOCKED_WITHIN).contains(&began.elapsed()) {
+            self.slowest_stroke = self.slowest_stroke.max(began.elapsed());
+        }
         // A lease that ran out meanwhile must be found so, and not renewed.
         if self.fuzzer.lapse().is_none() {
             self.fuzzer.hold(self.capture_took).await?;

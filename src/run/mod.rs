@@ -77,6 +77,7 @@ pub struct Sidecar<D> {
     /// When the latest capture was asked for, and how long the latest that worked took.
     captured_at: Option<Instant>,
     capture_took: Duration,
+    slowest_stroke: Duration,
     frames: BTreeMap<&'static str, u64>,
     latest: Option<Observation>,
     refiner: Refiner,
@@ -112,6 +113,7 @@ impl<D: Device> Sidecar<D> {
             started: Instant::now(),
             captured_at: None,
             capture_took: Duration::ZERO,
+            slowest_stroke: Duration::ZERO,
             frames: BTreeMap::new(),
             latest: None,
             refiner: Refiner::default(),

@@ -88,7 +88,10 @@ impl CrashLog {
     pub fn read(&mut self, line: &str, now: Instant) -> Option<u32> {
         let Line { stamp, pid, level, tag, text } = split(line)?;
         let (kind, begins) = match (level, tag) {
-            ("E", "AndroidRuntime") => (Kind::Java, text.contains("FATAL EXCEPTION")),
+            ("E", "AndroidRuntime") => {
+                // Unity repeats these words in its exception's message.
+                (Kind::Java, text.trim_start_matches("*** ").starts_with("FATAL EXCEPTION"))
+            }
             ("F", "libc") if text.starts_with("Fatal signal") => (Kind::Signal, true),
             ("F", "DEBUG") => (Kind::Tombstone, text.starts_with("pid: ")),
             ("E", "ActivityManager") => (Kind::Anr, text.starts_with("ANR in ")),
@@ -165,7 +168,18 @@ impl CrashLog {
         reports.into_iter().filter_map(|report| self.first_time(report)).collect()
     }
 
+    /// What has been read so far is an earlier run's. A script's error counts if it comes again.
+    pub fn forget_so_far(&mut self) {
+        self.whole.append(&mut self.open);
+        let scripts = self.whole.extract_if(.., |report| report.kind == Kind::Script);
+        self.counted.extend(scripts.map(|report| self.hasher.hash_one((&report.stamp, report.writer))));
+        self.take(None);
+    }
+
     fn first_time(&mut self, report: Report) -> Option<Crash> {
+        if report.kind == Kind::Script && self.counted.contains(&self.hasher.hash_one((&report.stamp, report.writer))) {
+            return None;
+        }
         let (kind, [process, message, source]) = self.describe(&report)?;
         let identity = match report.kind {
             Kind::Signal | Kind::Tombstone => format!("{} {:?}", report.stamp, victim(&report)),
@@ -327,6 +341,21 @@ mod tests {
             ]
         );
         assert!(found(&mut log, &LOG.replace('\n', "\r\n")).is_empty());
+    }
+
+    #[test]
+    fn an_earlier_runs_script_error_counts_only_if_it_comes_again() {
+        let mut log = CrashLog::default();
+        LOG.lines().for_each(|line| _ = log.read(line, Instant::now()));
+        log.forget_so_far();
+        assert!(found(&mut log, LOG).is_empty());
+        assert_eq!(found(&mut log, &LOG.replace("10:00:05.1", "10:09:05.1")).len(), 1);
+    }
+
+    #[test]
+    fn a_message_that_repeats_the_heading_begins_no_report() {
+        let unity = LOG.replace("RuntimeException: Unable to start", "Error: FATAL EXCEPTION [UnityMain]");
+        assert_eq!(found(&mut CrashLog::default(), &unity), found(&mut CrashLog::default(), LOG));
     }
 
     #[test]

@@ -49,9 +49,11 @@ pub fn read(dump: &str) -> Vec<Focus> {
         let title = window.trim_end_matches('}').splitn(3, ' ').nth(2).unwrap_or("");
         match activity(title) {
             Some(activity) => Focus::Activity(activity),
-            None if title.is_empty() => Focus::Nothing,
-            // An app's own pop-up does not name it.
-            None if ["PopupWindow", "Pop-Up Window"].iter().any(|name| title.starts_with(name)) => {
+            // Between two windows there is no title, and an app's own pop-up does not name it.
+            None if title.is_empty()
+                || ["PopupWindow", "Pop-Up Window"].iter().any(|name| title.starts_with(name))
+                || matches!(&app, Some(Focus::Activity(app)) if app.package == title) =>
+            {
                 app.clone().unwrap_or(Focus::Nothing)
             }
             None => Focus::System(title.into()),
@@ -76,7 +78,9 @@ mod tests {
             (focus("PopupWindow:51ab") + app, "com.game/com.game.Main"),
             (focus("NotificationShade") + app, "NotificationShade"),
             (focus("Application Error: com.game"), "Application Error: com.game"),
-            (format!("  mCurrentFocus=null\n{app}"), "nothing"),
+            (focus("com.game") + app, "com.game/com.game.Main"),
+            (format!("  mCurrentFocus=null\n{app}"), "com.game/com.game.Main"),
+            ("  mCurrentFocus=null\n  mFocusedApp=null".into(), "nothing"),
             (
                 "    mResumedActivity: ActivityRecord{9 u0 com.game/.Main t4}".into(),
                 "com.game/com.game.Main",

@@ -17,15 +17,18 @@ const PIDS_MARK: &str = "slidescout-pids";
 const MOST_SILENCES: u32 = 3;
 const TRUSTING_FOR: Duration = Duration::from_secs(30);
 /// Parts of the names of packages that are in front before a game is started.
-const NO_GAMES: [&str; 7] = [
+const NO_GAMES: [&str; 8] = [
     "launcher",
     "miui.home",
     "trebuchet",
     ".systemui",
     ".permissioncontroller",
     ".packageinstaller",
+    "lbe.security",
     "com.android.settings",
 ];
+const FIND_HOME: &str = "cmd package resolve-activity --brief -a android.intent.action.MAIN \
+                         -c android.intent.category.HOME";
 
 pub struct Front {
     /// Named by the user, or else the first app that was seen in front.
@@ -33,11 +36,15 @@ pub struct Front {
     /// The game's, when it was last in front.
     pub activity: Option<Activity>,
     is_named: bool,
+    /// The launcher's package, once the phone has been asked. Empty if it does not say.
+    home: Option<String>,
     leave_alone: Vec<String>,
     sections: [&'static str; 3],
     pids: Vec<String>,
     silences: u32,
     next_ask_at: Instant,
+    is_slow: bool,
+    has_answered: bool,
     has_said_unknown: bool,
 }
 
@@ -48,11 +55,14 @@ impl Front {
             is_named: game.is_some(),
             game,
             activity: None,
+            home: None,
             leave_alone: guard.activities().cloned().collect(),
             sections: [if api >= 29 { first } else { SECTION_BEFORE_10 }, second, third],
             pids: Vec::new(),
             silences: 0,
             next_ask_at: Instant::now(),
+            is_slow: false,
+            has_answered: false,
             has_said_unknown: false,
         }
     }
@@ -61,7 +71,19 @@ impl Front {
         if Instant::now() < self.next_ask_at {
             return Ok(());
         }
-        let (windows, pids) = match self.ask(&link.hurried()).await {
+        if self.game.is_none() && self.home.is_none() {
+            let resolved = link.hurried().ask(FIND_HOME).await.unwrap_or_default();
+            let home = resolved.lines().find_map(|line| line.split_once('/'));
+            self.home = Some(home.map_or("", |(package, _)| package).into());
+        }
+        // A phone that has been late is given the whole deadline from then on.
+        let answer = self.ask(&if self.is_slow { link.clone() } else { link.hurried() }).await;
+        self.is_slow |= answer.is_err();
+        let answer = answer.and_then(|(windows, pids)| match windows.is_empty() && self.has_answered {
+            true => Err(Fault::Unusable("for a moment, the phone did not say what is in front".into())),
+            false => Ok((windows, pids)),
+        });
+        let (windows, pids) = match answer {
             Err(fault) if self.silences + 1 < MOST_SILENCES => {
                 self.silences += 1;
                 return Err(fault);
@@ -71,7 +93,7 @@ impl Front {
         if windows.is_empty() {
             self.next_ask_at = Instant::now() + TRUSTING_FOR;
         } else {
-            self.silences = 0;
+            (self.silences, self.has_answered) = (0, true);
         }
         let was_known = self.game.is_some();
         let verdict = self.judge(&windows);
@@ -86,7 +108,7 @@ impl Front {
 
     /// A link that is down says nothing about `dumpsys`.
     pub fn forgive_silences(&mut self) {
-        (self.silences, self.next_ask_at) = (0, Instant::now());
+        (self.silences, self.is_slow, self.next_ask_at) = (0, false, Instant::now());
     }
 
     async fn ask(&mut self, link: &Link) -> Result<(Vec<Focus>, Vec<String>), Fault> {
@@ -114,6 +136,8 @@ impl Front {
             .or(windows.iter().find(|focus| **focus != Focus::Nothing));
         let activity = match focused {
             Some(Focus::Activity(activity)) => activity,
+            // Some engines give their own window the package's name alone.
+            Some(Focus::System(title)) if Some(title) == self.game.as_ref() => return Ok(()),
             Some(Focus::System(title)) => {
                 return Err(Fault::Elsewhere(format!(
                     "the system window {title:?} is in front of the game, and is left alone. If it \
@@ -139,7 +163,8 @@ impl Front {
         }
         if self.game.is_none()
             && package != "android"
-            && !NO_GAMES.iter().any(|part| package.contains(part))
+            && self.home.as_ref() != Some(package)
+            && !NO_GAMES.iter().any(|part| package.to_lowercase().contains(part))
         {
             self.game = Some(package.clone());
         }

@@ -37,6 +37,8 @@ impl Shared {
 /// Follows until it is dropped.
 pub struct Logcat {
     shared: Arc<Shared>,
+    /// Why the log cannot be read, until someone has been told.
+    pub complaint: Option<String>,
     has_ended: bool,
     _task: JoinSet<()>,
 }
@@ -77,12 +79,17 @@ impl Logcat {
     pub async fn follow(link: Link) -> Self {
         let (shared, mut task) = (Arc::new(Shared::default()), JoinSet::new());
         learn_names(&link, &shared).await;
-        let earlier = link.ask(&format!("{LOGCAT} -d {TAGS}")).await;
-        earlier
-            .iter()
-            .flat_map(|log| log.lines())
-            .for_each(|line| _ = shared.log().read(line, Instant::now()));
-        shared.log().take(None);
+        let earlier = link.script(&format!("{LOGCAT} -d {TAGS}"), Duration::ZERO).await;
+        let lines = earlier.iter().flat_map(|reply| reply.text.lines());
+        lines.clone().for_each(|line| _ = shared.log().read(line, Instant::now()));
+        shared.log().forget_so_far();
+        let complaint = earlier.as_ref().is_ok_and(|reply| reply.code != 0).then(|| {
+            format!(
+                "crashes may go unseen, as `logcat` failed with {:?}. Turn on the logger buffers in \
+                 the phone's developer options.",
+                lines.last().unwrap_or("no message")
+            )
+        });
 
         let from_now = format!("{LOGCAT} -T 1 {TAGS}");
         // Reading it all again finds what happened while the link was down.
@@ -101,7 +108,7 @@ impl Logcat {
                 }
             }
         });
-        Self { shared, has_ended: false, _task: task }
+        Self { shared, complaint, has_ended: false, _task: task }
     }
 
     pub fn renew(&self) {

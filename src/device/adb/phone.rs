@@ -41,6 +41,7 @@ pub struct Phone {
     screen_read_at: Option<Instant>,
     frame_size: Option<Size>,
     is_link_down: bool,
+    answers_all_but_captures: bool,
     /// Lifts a finger that a lost link may have left down.
     owed_release: Option<String>,
     /// Since the game was last in front.
@@ -75,6 +76,7 @@ impl Phone {
             camera: Camera::new(link.clone(), config.device.capture),
             link,
             is_link_down: false,
+            answers_all_but_captures: false,
             owed_release: None,
             has_gone_back: false,
         })
@@ -93,6 +95,10 @@ impl Phone {
     /// The game's, when it was last in front.
     pub fn activity(&self) -> Option<String> {
         self.front.activity.as_ref().map(ToString::to_string)
+    }
+
+    pub fn take_log_complaint(&mut self) -> Option<String> {
+        self.logcat.complaint.take()
     }
 
     /// Sends a key that means nothing, which needs the same permission as a touch.
@@ -154,6 +160,18 @@ impl Device for Phone {
         let shot = match self.camera.shoot(during_pause).await {
             // A link that has just broken gives nothing too, as a secure window does.
             Err(fault @ Fault::Unusable(_)) => self.link.ask("true").await.and(Err(fault)),
+            Err(fault @ Fault::Link(_)) if self.is_link_down => {
+                // The link may have come back just now, so it must answer after two misses.
+                let answers = self.link.hurried().ask("true").await.is_ok();
+                if std::mem::replace(&mut self.answers_all_but_captures, answers) && answers {
+                    return Err(Fault::Unusable(format!(
+                        "{} answers, but its `screencap` does not. Restart the phone, or raise \
+                         `device.timeout_ms`.",
+                        self.link.serial
+                    )));
+                }
+                Err(fault)
+            }
             shot => shot,
         };
         let is_down = matches!(shot, Err(Fault::Link(_)));
@@ -164,6 +182,7 @@ impl Device for Phone {
             self.logcat.renew();
         }
         if !is_down {
+            self.answers_all_but_captures = false;
             self.lift_finger().await;
         }
         let shot = shot?;
@@ -191,7 +210,12 @@ impl Device for Phone {
         if reply.as_ref().is_ok_and(lacks_events) {
             self.input_api = self.input_api.min(MOTION_EVENTS - 1);
         }
-        let result = reply.and_then(|reply| self.judge_input(reply));
+        let result = match reply.and_then(|reply| self.judge_input(reply)) {
+            // Lack of memory kills an `input` too, but not every one.
+            Err(Fault::Refused(_)) if self.api < MOTION_EVENTS => (self.try_input().await)
+                .and(Err(Fault::Unusable("the phone killed an `input` call. It may be short of memory.".into()))),
+            result => result,
+        };
         if result.is_err() && self.input_api >= MOTION_EVENTS {
             self.owed_release = Some(stroke.release);
         }
@@ -227,12 +251,13 @@ impl Device for Phone {
     }
 
     fn take_failures(&mut self) -> Vec<Failure> {
+        let trouble = self.take_log_complaint().map(|message| Failure { event: Event::Trouble { message }, at: Instant::now() });
         let is_the_games = |event: &Event| match (event, self.game()) {
             (Event::Crash { process, .. }, Some(game)) => belongs_to(process, game),
             _ => false,
         };
         let crashes = self.logcat.take().into_iter().filter(|crash| is_the_games(&crash.event));
-        crashes.map(|crash| Failure { event: crash.event, at: crash.began }).collect()
+        crashes.map(|crash| Failure { event: crash.event, at: crash.began }).chain(trouble).collect()
     }
 
     async fn finish(&mut self) -> bool {

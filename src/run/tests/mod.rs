@@ -5,6 +5,7 @@ mod field_reports;
 mod guards;
 mod lost_ground;
 mod remembering;
+mod sluggish;
 
 use super::*;
 use crate::{
