@@ -8,6 +8,7 @@ use crate::{
     farm::job_file,
     frame::{Point, Size},
     fuzzer::monkey,
+    graph, oracle,
     record::{
         EVENTS_FILE, PastRun,
         case::{self, Case},
@@ -55,7 +56,14 @@ pub fn parse(name: &str, bytes: &[u8], scratch: &Path) {
         "case" => _ = black_box(Case::read(&saved(case::FILE_NAME)).is_ok()),
         "events" => {
             saved(EVENTS_FILE);
-            black_box(PastRun::read(scratch).map(|run| report::run_page(&run)).is_ok());
+            let page = |run| report::run_page(&run, Some(&oracle::check(&run, None)));
+            black_box(PastRun::read(scratch).map(page).is_ok());
+        }
+        "graphs" => {
+            let file = saved("allstates.txt");
+            saved("app.gv");
+            black_box(graph::read(&file).map(|graph| report::graph_dot(&graph)).is_ok());
+            black_box(graph::score::score(&file, &file, 1).is_ok());
         }
         _ => panic!("there is no parser {name}"),
     }

@@ -2,13 +2,24 @@
 
 use crate::error::{Error, Result};
 use serde::de::DeserializeOwned;
-use std::{fmt::Display, io::Write, path::Path};
+use std::{
+    fmt::Display,
+    io::{BufRead, BufReader, Write},
+    path::Path,
+};
 
 const MAX_DEPTH: i32 = 200;
 
 pub fn read(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// For a file that may be too large to hold.
+pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
+    let file = std::fs::File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    Ok(BufReader::new(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file)))
 }
 
 /// JSON as people type it, with a `version` that is absent or ours.

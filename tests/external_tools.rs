@@ -1,8 +1,8 @@
-//! Checks that need `adb` and `ffmpeg` on PATH: `cargo test --release --test external_tools`.
+//! Checks that need `adb`, `aapt`, `ffmpeg` and `tesseract`: `cargo test --release --test external_tools`.
 
 mod common;
 
-use common::*;
+use common::{model::*, *};
 use std::process::Command;
 
 #[test]
@@ -40,4 +40,99 @@ fn a_video_is_read_and_a_broken_one_is_named() {
 
     std::fs::write(&video, "no video").unwrap();
     assert_refused(slidescout(&["infer"]).arg(&video), 2, &["100% clip.mp4", "no frames"]);
+}
+
+/// Debian's android-framework-res.
+const FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
+
+fn unreached(apk: &std::path::Path, logs: &[&std::path::Path]) -> serde_json::Value {
+    json(
+        &slidescout(&["graph", "unreached", "--json", "--apk"])
+            .arg(apk)
+            .args(logs)
+            .output()
+            .unwrap(),
+        0,
+    )
+}
+
+#[test]
+fn a_real_apk_has_the_activities_that_aapt_lists() {
+    let tree = std::process::Command::new("aapt")
+        .args(["dump", "xmltree", FRAMEWORK, "AndroidManifest.xml"])
+        .output()
+        .unwrap();
+    let tree = String::from_utf8(tree.stdout).unwrap();
+    let name = |element: &str| {
+        Some(element.split_once("A: android:name(")?.1.split('"').nth(1)?.to_string())
+    };
+    let listed: std::collections::BTreeSet<_> =
+        tree.split("E: activity (").skip(1).filter_map(name).collect();
+    assert!(listed.len() > 10);
+    assert_eq!(unreached(FRAMEWORK.as_ref(), &[])["unreached"], serde_json::json!(listed));
+}
+
+#[test]
+fn short_names_and_aliases_count_for_their_activities() {
+    let files = Jobs::new("");
+    files.write("AndroidManifest.xml", r#"<manifest xmlns:android="http://schemas.android.com/apk/res/android" package="my.app"><application>
+        <activity android:name=".Home"/> <activity android:name="Shop"/> <activity android:name="lib.Help"/> <service android:name=".Sync"/>
+        <activity-alias android:name=".Icon" android:targetActivity=".Home"/></application></manifest>"#);
+    files.write("log", "// Allowing start of Intent { cmp=my.app/.Icon }\n// Allowing start of Intent { cmp=my.app/lib.Help }\n");
+    let pack = ["package", "-M", "AndroidManifest.xml", "-I", FRAMEWORK, "-F", "app.apk"];
+    assert!(
+        std::process::Command::new("aapt")
+            .args(pack)
+            .current_dir(files.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let found = unreached(&files.path("app.apk"), &[&files.path("log")]);
+    assert_eq!(
+        (&found["unreached"], &found["coverage"]),
+        (&serde_json::json!(["my.app.Shop"]), &(2.0 / 3.0).into())
+    );
+}
+
+#[test]
+fn the_model_is_told_each_widgets_text_or_its_icons_label() {
+    let files = Jobs::new("");
+    let draw = "color=0x303060:288x512,drawbox=60:200:170:50:0xe03030:fill,drawtext=text=Settings:fontsize=26:fontcolor=white:x=90:y=213,\
+                drawbox=122:320:44:44:0x30a040:fill,drawtext=text=?:fontsize=34:fontcolor=white:x=135:y=329";
+    for (filter, file) in [
+        (draw, "screen.png"),
+        ("color=white:96x96,drawtext=text=?:fontsize=80:x=26:y=16", "icons/shows the help.png"),
+    ] {
+        files.write(file, "");
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        assert!(
+            ffmpeg
+                .args(["-v", "error", "-y", "-f", "lavfi", "-i", filter, "-frames:v", "1"])
+                .arg(files.path(file))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    write_run(
+        files.0.path(),
+        &image::open(files.path("screen.png")).unwrap().into_rgb8(),
+        &[[60, 200, 230, 250]],
+    );
+    let server = ModelServer::start(|_, _| (200, "Yes.".into()));
+    let mut check = slidescout(&[
+        "check",
+        "--json",
+        ".",
+        "--model",
+        "m",
+        "--icons",
+        "icons",
+        "--model-url",
+        &server.url,
+    ]);
+    json(&check.current_dir(files.path("")).output().unwrap(), 0);
+    let question = &server.requests.lock().unwrap()[0].question;
+    assert!(question.contains("1: \"Settings\"\n2: an icon: shows the help"), "{question}");
 }

@@ -1,5 +1,7 @@
 //! The built-in games: a chain of tutorials, then levels that any fuzzer can play.
 
+use super::fair::{Bug, Fair, ROOMS};
+use crate::error::{Error, Result};
 use crate::frame::{Point, Rect, Size};
 
 pub const SCREEN: Size = Size::new(540, 960);
@@ -17,6 +19,8 @@ pub enum Title {
     Gems,
     /// Drop a piece that rides above the finger, so copying the hand fails
     Blocks,
+    /// The orchard's tutorial, then menus that take --bug
+    Fair,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +40,7 @@ impl Title {
 
     pub fn lessons(self) -> [Lesson; 2] {
         match self {
-            Self::Orchard => {
+            Self::Orchard | Self::Fair => {
                 [lesson([130., 760.], [390., 380.]), lesson([410., 330.], [140., 640.])]
             }
             Self::Gems => [lesson([180., 480.], [270., 480.]), lesson([360., 390.], [360., 480.])],
@@ -62,21 +66,37 @@ pub struct Game {
     pub title: Title,
     /// The lessons, then the levels.
     pub page: usize,
+    pub fair: Fair,
     hint_from_ms: u64,
 }
 
 impl Game {
     pub fn new(title: Title) -> Self {
-        Self { title, page: 0, hint_from_ms: 0 }
+        Self { title, page: 0, fair: Fair::default(), hint_from_ms: 0 }
     }
 
-    /// As after a restart.
+    pub fn with_bugs(title: Title, bugs: &[Bug]) -> Result<Self> {
+        match title == Title::Fair || bugs.is_empty() {
+            true => Ok(Self { fair: Fair::with(bugs), ..Self::new(title) }),
+            false => {
+                Err(Error::Input(format!("{} takes no --bug. Use the game fair.", title.name())))
+            }
+        }
+    }
+
+    /// As after a restart. Only the fair remembers that its tutorial was passed.
     pub fn anew(&self) -> Self {
-        Self::new(self.title)
+        let page = self.room().map_or(0, |room| self.page - room);
+        Self { page, fair: Fair::with(&self.fair.bugs), ..Self::new(self.title) }
     }
 
     pub fn pages(&self) -> usize {
-        self.title.lessons().len() + LEVELS
+        self.title.lessons().len() + if self.title == Title::Fair { ROOMS.len() } else { LEVELS }
+    }
+
+    /// In the fair, after its lessons.
+    pub fn room(&self) -> Option<usize> {
+        self.page.checked_sub(self.title.lessons().len()).filter(|_| self.title == Title::Fair)
     }
 
     pub fn lesson(&self) -> Option<Lesson> {
@@ -90,6 +110,12 @@ impl Game {
 
     /// A whole stroke, from finger down to finger up.
     pub fn touch(&mut self, start: Point, end: Point, now_ms: u64) {
+        if let Some(room) = self.room() {
+            let is_tap = (end - start).norm() < 16.0;
+            self.page =
+                self.page - room + if is_tap { self.fair.tap(room, start, now_ms) } else { room };
+            return;
+        }
         let advances = match self.lesson() {
             Some(lesson) => {
                 let dropped_at = end - Point::y() * self.title.lift();

@@ -1,6 +1,7 @@
 //! Built-in games, on a built-in phone that speaks the adb protocol.
 
 mod display;
+pub mod fair;
 pub mod games;
 pub mod mishaps;
 mod output;

@@ -46,6 +46,8 @@ pub struct Status {
     pub crashes: u32,
     pub installs: u32,
     pub lessons_passed_at_ms: Vec<u64>,
+    /// Each page that a touch led to.
+    pub pages_at_ms: Vec<(u64, usize)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

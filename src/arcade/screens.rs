@@ -23,6 +23,9 @@ const BOARD: Colour = [45, 40, 80, 255];
 const CELL: Colour = [75, 68, 120, 255];
 
 pub fn draw(game: &Game, now_ms: u64) -> Canvas {
+    if let Some(room) = game.room() {
+        return game.fair.draw(room, now_ms);
+    }
     let mut canvas = Canvas::new(SCREEN, SKIES[game.page % SKIES.len()]);
     let banner = Rect::new(30.0, 50.0, 510.0, 140.0);
     canvas.panel(banner, 20.0, INK);
@@ -72,7 +75,7 @@ pub fn with_dialog(mut canvas: Canvas) -> Canvas {
 }
 
 fn scene(canvas: &mut Canvas, game: &Game, lesson: Lesson) {
-    if game.title == Title::Orchard {
+    if matches!(game.title, Title::Orchard | Title::Fair) {
         canvas.panel(Rect::new(-40.0, 560.0, 580.0, 1000.0), 30.0, [90, 170, 70, 255]);
         canvas.panel(Rect::around(lesson.to, 58.0), 18.0, [150, 95, 45, 255]);
         canvas.panel(Rect::around(lesson.to, 42.0), 12.0, [95, 60, 30, 255]);

@@ -2,6 +2,7 @@
 
 use super::{
     display::Packing,
+    fair::ROOMS,
     mishaps::{Cover, Mishap},
     output::Output,
     phone::{MONKEY_PID, Monkey, PACKAGE, Phone},
@@ -61,6 +62,7 @@ impl Phone {
             ["am", "force-stop", PACKAGE] | ["pm", "clear", PACKAGE] => {
                 let mut state = self.state();
                 state.restart_game();
+                state.game.page *= usize::from(words[0] == "am");
                 state.show(Some((Cover::launcher(), u64::MAX)), self.now_ms());
                 if words[0] == "pm" { output.say("Success") } else { 0 }
             }
@@ -85,7 +87,9 @@ impl Phone {
                 .map(|(pid, name)| output.say(format!("shell {pid} 1 0 0 0 0 S {name}")))
                 .sum(),
             ["kill", ref words @ ..] => self.kill(words, output),
-            ["logcat", ..] if self.quirks.no_logcat => output.fail("logcat: Unable to open log device", 1),
+            ["logcat", ..] if self.quirks.no_logcat => {
+                output.fail("logcat: Unable to open log device", 1)
+            }
             ["logcat", ref options @ ..] => self.logcat(options, output).await,
             [name, ..] => output
                 .fail(format!("sh: {name}: the built-in phone has no such command or option"), 127),
@@ -113,9 +117,12 @@ impl Phone {
         {
             return 0;
         }
-        let title = match self.state().cover(self.now_ms()) {
+        let state = self.state();
+        let title = match state.cover(self.now_ms()) {
             Some(Cover::Window(title) | Cover::Activity(title)) => title.clone(),
-            None => format!("{PACKAGE}/.Main"),
+            None => {
+                format!("{PACKAGE}/.{}", state.game.room().map_or("Main", |room| ROOMS[room].name))
+            }
         };
         output.say(format!("  mCurrentFocus=Window{{1 u0 {title}}}"))
     }

@@ -14,6 +14,7 @@ const JAVA_START: Duration = Duration::from_millis(330);
 const LONG_PRESS_MS: u64 = 500;
 /// Motion is forgotten after so long a rest.
 const VELOCITY_MS: u64 = 40;
+const MOST_PAGE_TURNS: usize = 10_000;
 const GLIDE: f32 = 120.0;
 const DENIAL: &str = "java.lang.SecurityException: Injecting to another application requires INJECT_EVENTS permission";
 
@@ -69,6 +70,10 @@ impl Phone {
         }
         let (page, was_in_lesson) = (state.game.page, state.game.lesson().is_some());
         state.game.touch(start, end, now);
+        if state.game.page != page && state.truth.pages_at_ms.len() < MOST_PAGE_TURNS {
+            let turn = (now, state.game.page);
+            state.truth.pages_at_ms.push(turn);
+        }
         if was_in_lesson && state.game.page > page {
             state.truth.lessons_passed_at_ms.push(now);
             if self.quirks.activity_per_lesson && matches!(state.monkey, Monkey::Stopped(_)) {

@@ -3,6 +3,7 @@ use crate::{
     Config,
     arcade::{
         Arcade, Quirks, SERIAL,
+        fair::Bug,
         games::{Game, Title},
     },
     device::{
@@ -26,14 +27,21 @@ pub struct Arguments {
     /// Let random mishaps befall the phone, such as a lost link, an advert or a crash
     #[arg(long, value_name = "SEED")]
     mishaps: Option<u64>,
+    /// Plant a bug in the game fair: dead, wrong, blank or freeze. May be repeated
+    #[arg(long, value_name = "KIND[:BUTTON]")]
+    bug: Vec<Bug>,
     #[command(flatten)]
     quirks: Quirks,
 }
 
 pub async fn run(arguments: Arguments, printer: Printer) -> Result<ExitCode> {
     let interrupted = interruption()?;
-    let mut arcade =
-        Arcade::start(Game::new(arguments.game), arguments.port, arguments.quirks).await?;
+    let mut arcade = Arcade::start(
+        Game::with_bugs(arguments.game, &arguments.bug)?,
+        arguments.port,
+        arguments.quirks,
+    )
+    .await?;
     arguments.mishaps.inspect(|&seed| arcade.suffer_at_random(seed, BETWEEN_MISHAPS));
     let port = arcade.address.port();
     let text = format!(

@@ -23,8 +23,15 @@ use std::{
     time::Duration,
 };
 
-const PHONE_CHECKS: [&str; 7] =
-    ["adb server", "device", "Android version", "capture", "touch permission", "crash log", "window in front"];
+const PHONE_CHECKS: [&str; 7] = [
+    "adb server",
+    "device",
+    "Android version",
+    "capture",
+    "touch permission",
+    "crash log",
+    "window in front",
+];
 /// The first few try each encoding.
 const CAPTURES: usize = 6;
 /// With fewer frames than this gives, a hint's loop is hard to read.

@@ -1,18 +1,22 @@
 use super::{
-    Printer,
+    Printer, check, interruption,
     live::{Live, exit_code, summary},
+    report,
     target::Connection,
 };
 use crate::{
-    Config, Models,
+    Config, Frame, Models,
     device::{Device, PhoneOrBrowser},
     error::{Error, Result},
-    fuzzer::{Fuzzer, Pause},
+    fuzzer::{Fuzzer, Pause, Strategy},
+    monitor::Cells,
     record::{About, Journal},
     run::{Plan, Sidecar},
     text::note,
 };
-use std::process::ExitCode;
+use serde_json::json;
+use std::{path::PathBuf, process::ExitCode};
+use tokio::sync::oneshot;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,12 +26,41 @@ pub struct Arguments {
     /// The same seed gives the same touches on the same screens
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Tap one widget at a time, wait for its effect, and report what looks wrong
+    #[arg(long, conflicts_with = "dry_run")]
+    check: bool,
+    /// Go through every widget of the screens in these screenshots, or of all screens, and then end
+    #[arg(long, value_name = "PICTURE", num_args = 0.., requires = "check")]
+    every_widget: Option<Vec<PathBuf>>,
     #[command(flatten)]
     live: Live,
+    #[command(flatten)]
+    model: check::Model,
+}
+
+fn given_screen(file: &PathBuf) -> Result<(String, Cells)> {
+    let bytes = std::fs::read(file).map_err(|cause| Error::unreadable(file, cause))?;
+    let frame = Frame::decode(&bytes).map_err(|cause| {
+        Error::Input(format!("{}: {cause}. Give a screenshot.", file.display()))
+    })?;
+    Ok((file.display().to_string(), Cells::of(&frame.picture)))
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
-    let Arguments { no_escape, seed, live } = arguments;
+    let Arguments { no_escape, seed, check, every_widget, live, model } = arguments;
+    if model.model_url.is_some() && !check {
+        return Err(Error::Input("--model-url has no use by itself. Add --check.".into()));
+    }
+    let strategy = match every_widget {
+        Some(files) => {
+            Some(Strategy::EveryWidget(files.iter().map(given_screen).collect::<Result<_>>()?))
+        }
+        None => check.then_some(Strategy::Random),
+    };
+    let scratch = (check && live.out.is_none()).then(tempfile::tempdir).transpose();
+    let scratch = scratch.map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
+    let folder = live.out.as_deref().or(scratch.as_ref().map(tempfile::TempDir::path));
+    let mut vision = folder.map_or(Ok(None), |folder| model.prepare(folder))?;
     let config = live.applied_to(config)?;
     let repertoire = live.repertoire()?;
     let arcade = live.target.start_arcade().await?;
@@ -42,15 +75,31 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     }
     let models = Models::load(&config);
     let (seed, dry_run) = (Some(seed), live.guards.dry_run);
-    let about = About { target: name.clone(), seed, no_escape, dry_run };
-    let journal = Journal::open(live.out.as_deref(), live.package.clone(), about, &config)?;
+    let about = About { target: name.clone(), seed, no_escape, dry_run, check };
+    let journal = Journal::open(folder, live.package.clone(), about, &config)?;
     let stop = live.stop()?;
     note(format!("exploring {name}"));
     let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, &config);
     let plan = Plan { seed, no_escape, dry_run, outlives_monkey: true };
     let sidecar = Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal);
-    let mut outcome = sidecar.remembering(repertoire).run(stop).await;
+    let mut outcome = sidecar.remembering(repertoire).inspecting(strategy).run(stop).await;
     live.wrap_up(&mut outcome);
-    printer.print(&outcome, &summary(&outcome));
-    exit_code(outcome)
+    let Some(folder) = folder.filter(|_| check) else {
+        printer.print(&outcome, &summary(&outcome));
+        return exit_code(outcome);
+    };
+    // Ctrl-C is caught by now, and a slow model must not make us deaf to it.
+    let (interrupted, (reply, answer), owned) =
+        (interruption()?, oneshot::channel(), folder.to_owned());
+    std::thread::spawn(move || drop(reply.send(check::check(&owned, vision.as_mut()))));
+    let checked = tokio::select! {
+        Ok(checked) = answer => checked?,
+        () = interrupted => check::check(folder, None)?,
+    };
+    report::write(folder)?;
+    let mut data = json!(outcome);
+    data["check"] = json!(checked);
+    printer.print(&data, &format!("{}\n{}", summary(&outcome), check::summary(&checked)));
+    let codes = [exit_code(outcome)?, check::exit_code(&checked)?];
+    Ok(if codes.contains(&ExitCode::FAILURE) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -1,11 +1,13 @@
 //! The command line.
 
 mod arcade;
+mod check;
 mod demo;
 mod doctor;
 mod eval;
 mod explore;
 mod farm;
+mod graph;
 mod infer;
 mod label;
 mod live;
@@ -49,7 +51,7 @@ struct Cli {
     provider: Option<String>,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game or the fuzzer failed, or --min was not met; \
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 the game or the fuzzer failed, a check found something, or --min was not met; \
                           2 bad usage or input; 3 the device or a service could not be used.";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,7 +70,12 @@ enum Command {
     /// Watch a phone beside a fuzzer, and get it past drag tutorials
     Watch(watch::Arguments),
     /// Test a game on a phone or in a browser with the built-in fuzzer and the sidecar
-    Explore(explore::Arguments),
+    Explore(Box<explore::Arguments>),
+    /// Look in a run for dead controls, blank screens, freezes and, with a model, wrong responses
+    Check(check::Arguments),
+    /// Read, merge and score the activity graphs of runs and of other fuzzers
+    #[command(subcommand)]
+    Graph(graph::Command),
     /// Test a batch of games, on this machine or on many
     #[command(subcommand)]
     Farm(farm::Command),
@@ -139,7 +146,9 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Doctor(arguments) => block_on(doctor::run(arguments, &config, printer)),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
-        Command::Explore(arguments) => block_on(explore::run(arguments, &config, printer)),
+        Command::Explore(arguments) => block_on(explore::run(*arguments, &config, printer)),
+        Command::Check(arguments) => check::run(&arguments, printer),
+        Command::Graph(command) => graph::run(command, printer),
         Command::Farm(command) => block_on_threads(cores(), farm::run(command, &config, printer)),
         Command::Serve(arguments) => block_on(serve::run(arguments, &config, printer)),
         Command::Report(arguments) => report::run(&arguments, printer),

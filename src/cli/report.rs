@@ -1,8 +1,10 @@
 use super::Printer;
 use crate::{
-    error::{Error, Result},
-    record::{Counts, EVENTS_FILE, PastRun},
-    report::run_page,
+    error::Result,
+    graph::{Graph, RunGraph},
+    oracle::Checked,
+    record::{Counts, EVENTS_FILE, PastRun, case::write_whole},
+    report::{findings_junit, graph_dot, run_page},
 };
 use std::{
     path::{Path, PathBuf},
@@ -19,15 +21,19 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder }: &Arguments, printer: Printer) -> Result<ExitCode> {
-    let is_the_log = folder.ends_with(EVENTS_FILE);
-    let (file, counts) =
-        write(&if is_the_log { folder.with_file_name(".") } else { folder.clone() })?;
+    let (file, counts) = write(&folder_of(folder))?;
     let mut summary = serde_json::json!(counts);
     summary["report"] = file.display().to_string().into();
     printer.print(&summary, &format!("Wrote {}", file.display()));
     Ok(ExitCode::SUCCESS)
 }
 
+/// Users give the log too.
+pub fn folder_of(run: &Path) -> PathBuf {
+    if run.ends_with(EVENTS_FILE) { run.with_file_name(".") } else { run.into() }
+}
+
+/// The page, the graph, and the JUnit file of a run that has been checked.
 pub fn write(folder: &Path) -> Result<(PathBuf, Counts)> {
     let (run, file) = (PastRun::read(folder)?, folder.join(FILE_NAME));
     if run.unread_lines > 0 {
@@ -36,6 +42,12 @@ pub fn write(folder: &Path) -> Result<(PathBuf, Counts)> {
             run.unread_lines
         ));
     }
-    std::fs::write(&file, run_page(&run)).map_err(|cause| Error::unwritable(&file, cause))?;
+    let (checked, graph) = (Checked::read(folder)?, Graph::from(RunGraph::of(&run)));
+    write_whole(&file, run_page(&run, checked.as_ref()).as_bytes())?;
+    write_whole(&folder.join("graph.json"), serde_json::json!(graph).to_string().as_bytes())?;
+    write_whole(&folder.join("graph.dot"), graph_dot(&graph).as_bytes())?;
+    if let Some(checked) = checked {
+        write_whole(&folder.join("junit.xml"), findings_junit(&run, &checked).as_bytes())?;
+    }
     Ok((file, run.counts))
 }

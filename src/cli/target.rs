@@ -4,6 +4,7 @@ use crate::{
     Config,
     arcade::{
         Arcade, Quirks,
+        fair::Bug,
         games::{Game, Title},
     },
     device::{
@@ -25,6 +26,9 @@ pub struct Target {
     /// Use a built-in game on the built-in phone
     #[arg(long, value_enum, value_name = "GAME", conflicts_with = "url")]
     arcade: Option<Title>,
+    /// Plant a bug in the game fair: dead, wrong, blank or freeze. May be repeated
+    #[arg(long, value_name = "KIND[:BUTTON]", requires = "arcade")]
+    bug: Vec<Bug>,
     /// Open a web game in Chromium: an address, an HTML file, or a folder with index.html
     #[arg(long, value_name = "URL_OR_FILE")]
     url: Option<String>,
@@ -63,7 +67,9 @@ impl Target {
 
     pub async fn start_arcade(&self) -> Result<Option<Arcade>> {
         Ok(match self.arcade {
-            Some(title) => Some(Arcade::start(Game::new(title), 0, Quirks::default()).await?),
+            Some(title) => {
+                Some(Arcade::start(Game::with_bugs(title, &self.bug)?, 0, Quirks::default()).await?)
+            }
             None => None,
         })
     }

@@ -149,6 +149,8 @@ pub struct Browser {
 pub struct Explore {
     pub step_ms: u64,
     pub new_screen_ms: u64,
+    pub response_ms: u64,
+    pub same_screen: f32,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -199,6 +201,8 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("browser.pixel_ratio", 0.5, 4.0),
     ("explore.step_ms", 0.0, 60_000.0),
     ("explore.new_screen_ms", 0.0, 60_000.0),
+    ("explore.response_ms", 200.0, 60_000.0),
+    ("explore.same_screen", 0.0, 0.5),
     ("serve.max_sessions", 1.0, 100_000.0),
     ("serve.idle_ms", 100.0, 86_400_000.0),
     ("serve.max_body_mb", 1.0, 200.0),

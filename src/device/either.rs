@@ -1,7 +1,10 @@
 //! The device that the user's target names.
 
 use super::{Device, Failure, Fault, Screenshot, adb::Phone, browser::Browser};
-use crate::{frame::Size, gesture::Gesture};
+use crate::{
+    frame::{Rect, Size},
+    gesture::Gesture,
+};
 
 pub enum PhoneOrBrowser {
     Phone(Box<Phone>),
@@ -43,6 +46,18 @@ impl Device for PhoneOrBrowser {
 
     async fn check_front(&mut self) -> Result<(), Fault> {
         on_either!(self, device => device.check_front().await)
+    }
+
+    fn activity(&self) -> Option<String> {
+        on_either!(self, device => device.activity())
+    }
+
+    async fn controls(&mut self, frame: Size) -> Vec<Rect> {
+        on_either!(self, device => device.controls(frame).await)
+    }
+
+    async fn restart(&mut self) -> Result<(), Fault> {
+        on_either!(self, device => device.restart().await)
     }
 
     async fn return_to_game(&mut self) {

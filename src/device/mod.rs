@@ -8,7 +8,7 @@ pub use either::PhoneOrBrowser;
 
 use crate::{
     error::Error,
-    frame::{Frame, Size},
+    frame::{Frame, Rect, Size},
     gesture::Gesture,
     record::Event,
 };
@@ -23,6 +23,9 @@ pub enum Fault {
     /// It answered, but with nothing of use. The next call may do better.
     #[error("{0}")]
     Unusable(String),
+    /// A frame that is all black, which may be the game's own or a capture that cannot see.
+    #[error("{0}")]
+    Black(String, Size),
     /// Something else is in front of the game.
     #[error("{0}")]
     Elsewhere(String),
@@ -70,6 +73,19 @@ pub trait Device {
     async fn check_front(&mut self) -> Result<(), Fault> {
         Ok(())
     }
+
+    /// The one that was in front at the last check, be it the game's or not.
+    fn activity(&self) -> Option<String> {
+        None
+    }
+
+    /// The controls that the game itself declares on this `frame`, in its pixels.
+    async fn controls(&mut self, _frame: Size) -> Vec<Rect> {
+        Vec::new()
+    }
+
+    /// Ends the game and starts it again. What it has saved is kept.
+    async fn restart(&mut self) -> Result<(), Fault>;
 
     /// One step on the way back from something else.
     async fn return_to_game(&mut self) {}

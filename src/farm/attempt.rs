@@ -15,9 +15,10 @@ use crate::{
         browser::{Browser, Site, USUAL_SCREEN},
     },
     error::Error,
-    fuzzer::{Fuzzer, HostFuzzer, Pause},
+    fuzzer::{Fuzzer, HostFuzzer, Pause, Strategy},
+    oracle::{self, Finding},
     record::{
-        About, Journal,
+        About, Cause, Event, Journal, PastRun,
         repertoire::{Lesson, Repertoire},
     },
     run::{Outcome, Plan, Sidecar},
@@ -89,7 +90,9 @@ impl Attempt {
                 .await
                 .is_none()
         };
-        let mut outcome = sidecar.remembering(repertoire).run(end).await;
+        let strategy = self.task.job.check.then_some(Strategy::Random);
+        let mut outcome = sidecar.remembering(repertoire).inspecting(strategy).run(end).await;
+        outcome.causes.all.extend(self.findings());
         (self.shop.write_page)(&self.folder);
         let lessons = std::mem::take(&mut outcome.lessons);
         match &outcome.failure {
@@ -99,6 +102,32 @@ impl Attempt {
             }
             _ => Ending::Done(Box::new(RunResult { device, ..self.judge(outcome) }), lessons),
         }
+    }
+
+    /// As causes, so that they are grouped across games and fail their job.
+    fn findings(&self) -> Vec<Cause> {
+        let Some(run) = self.task.job.check.then(|| PastRun::read(&self.folder).ok()).flatten()
+        else {
+            return Vec::new();
+        };
+        let checked = oracle::check(&run, None);
+        // On a full disk they are still in the batch's results.
+        let _ = checked.write(&self.folder);
+        let escape_ms = run
+            .lines
+            .iter()
+            .find(|line| matches!(line.event, Event::Escaped { .. }))
+            .map(|line| line.t_ms);
+        let cause = |finding: &Finding| Cause {
+            kind: finding.kind.to_string(),
+            message: finding.place(),
+            source: finding.reason.clone(),
+            count: 1,
+            after_escape: escape_ms
+                .is_some_and(|escape| finding.times_ms.first() >= Some(&escape))
+                .into(),
+        };
+        checked.findings.iter().map(cause).collect()
     }
 
     fn judge(
@@ -155,7 +184,13 @@ impl Attempt {
             None => PhoneOrBrowser::Browser(self.open_in_browser(&config).await?.into()),
         };
         let seed = job.fuzzer.is_none().then_some(*seed);
-        let about = About { target: job.name.clone(), seed, no_escape: *no_escape, dry_run: false };
+        let about = About {
+            target: job.name.clone(),
+            seed,
+            no_escape: *no_escape,
+            dry_run: false,
+            check: job.check,
+        };
         let mut journal =
             Journal::open(Some(&self.folder), Some(job.name.clone()), about, &config)?;
         journal.is_told = false;

@@ -121,7 +121,10 @@ impl JobResult {
     pub fn errors(&self) -> u64 {
         self.runs
             .iter()
-            .map(|run| u64::from(run.counts.crashes) + u64::from(run.counts.js_errors))
+            .map(|run| {
+                let listed = run.causes.iter().map(|cause| u64::from(cause.count)).sum::<u64>();
+                listed.max(u64::from(run.counts.crashes) + u64::from(run.counts.js_errors))
+            })
             .sum()
     }
 
@@ -212,6 +215,7 @@ fn shared_causes(jobs: &[JobResult]) -> Vec<SharedCause> {
             known.jobs.extend((known.jobs.last() != Some(&job.name)).then(|| job.name.clone()));
         }
     }
+    shared.iter_mut().for_each(|shared| shared.jobs.sort());
     shared.sort_by_key(|shared| Reverse((shared.jobs.len(), shared.cause.count)));
     shared
 }

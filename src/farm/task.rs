@@ -39,6 +39,7 @@ pub struct Job {
     pub allow_host: Vec<String>,
     pub fuzzer: Option<Command>,
     pub pause: Pause,
+    pub check: bool,
     pub reset: Option<Command>,
     pub launch: Option<Command>,
 }

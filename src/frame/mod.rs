@@ -59,6 +59,12 @@ impl Frame {
         Self::scaled::<U8x4>(size, pixels, size.area(), size)
     }
 
+    pub(crate) fn black(size: Size) -> Self {
+        let view = size.area();
+        let [width, height] = working_sides(view);
+        Self { size, view, picture: RgbImage::new(width, height), t_ms: None, widgets: Vec::new() }
+    }
+
     /// Only the `view` of a picture that is taken to be of `size`.
     pub(crate) fn cropped(picture: &RgbImage, view: Rect, size: Size) -> Result<Self> {
         Self::scaled::<U8x3>(size_of(picture), picture, view, size)
@@ -100,8 +106,7 @@ impl Frame {
         }
         let source = TypedImageRef::<P>::from_buffer(own.width, own.height, pixels)
             .map_err(|_| wrong_length())?;
-        let shrink = (WORKING_AREA / view.area()).sqrt();
-        let [width, height] = (view.extent() * shrink).map(|side| side.round() as u32).into();
+        let [width, height] = working_sides(view);
         let mut bytes = vec![0; (width * height) as usize * P::size()];
         let mut small =
             TypedImage::<P>::from_buffer(width, height, &mut bytes).expect("sized to fit");
@@ -161,6 +166,10 @@ impl Frame {
     pub(crate) fn is_black(&self) -> bool {
         self.blank_colour().is_some_and(|colour| colour_gap(colour, [0; 3]) <= BLANK_NOISE)
     }
+}
+
+fn working_sides(view: Rect) -> [u32; 2] {
+    (view.extent() * (WORKING_AREA / view.area()).sqrt()).map(|side| side.round() as u32).into()
 }
 
 pub fn size_of(picture: &impl image::GenericImageView) -> Size {

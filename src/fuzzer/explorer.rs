@@ -4,6 +4,7 @@ use super::patience::Patience;
 use crate::{
     frame::{Frame, Point, Rect, colour_at},
     gesture::{Gesture, GestureKind, propose_controls},
+    record::Widget,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use std::{collections::HashMap, f32::consts::FRAC_PI_2};
@@ -52,8 +53,37 @@ fn colour_of(widget: &Rect, frame: &Frame) -> [u8; 3] {
     sums.map(|sum| (sum / 16) as u8)
 }
 
+/// From working pixels: a tap, or a swipe to `end`.
+pub(super) fn touch(start: Point, end: Option<Point>, frame: &Frame) -> Gesture {
+    let inside = frame.size.extent().add_scalar(-1.0);
+    let place = |point| frame.to_frame(point).inf(&inside).map(|axis| axis as u32).into();
+    Gesture {
+        kind: if end.is_some() { GestureKind::Swipe } else { GestureKind::Tap },
+        points: [start].into_iter().chain(end).map(place).collect(),
+        hold_ms: 70,
+        duration_ms: if end.is_some() { 200 } else { 0 },
+        rest_ms: 0,
+        score: 0.0,
+        source: "explorer",
+    }
+}
+
+pub(super) fn described(widget: &Rect, frame: &Frame) -> Widget {
+    let [min, max] = [widget.min, widget.max].map(|corner| frame.to_frame(corner).map(f32::round));
+    // The median of a ring of spots, which the label in the middle hardly touches.
+    let spots =
+        [[0.12, 0.5], [0.88, 0.5], [0.3, 0.18], [0.7, 0.18], [0.3, 0.82], [0.5, 0.82], [0.7, 0.82]];
+    let colours = spots.map(|share| {
+        colour_at(&frame.picture, widget.min + widget.extent().component_mul(&Point::from(share)))
+    });
+    let colour = [0, 1, 2].map(|channel| {
+        *colours.map(|colour| colour[channel]).select_nth_unstable(spots.len() / 2).1
+    });
+    Widget { bounds: [min.x, min.y, max.x, max.y], colour, declared: false }
+}
+
 /// Buttons tend to be large, bright and near the middle.
-fn appeal(widget: &Rect, frame: &Frame) -> f32 {
+pub(super) fn appeal(widget: &Rect, frame: &Frame) -> f32 {
     let brightness = f32::from(colour_of(widget, frame).into_iter().max().unwrap_or(0)) / 255.0;
     let sideways = (widget.centre().x / frame.picture.width() as f32 - 0.5).abs();
     widget.area().min(4000.0) * (0.2 + brightness) * (1.0 - 1.6 * sideways)
@@ -73,25 +103,16 @@ impl Explorer {
         Frame { widgets: propose_controls(&frame.picture), ..frame }
     }
 
-    pub fn step(&mut self, frame: &Frame) -> Gesture {
+    /// With the widget that it begins on, if any.
+    pub fn step(&mut self, frame: &Frame) -> (Gesture, Option<Widget>) {
         let is_swipe = self.rng.random_bool(SWIPE_SHARE);
         let widget = self.least_tried(frame, is_swipe);
-        let start = widget.unwrap_or_else(|| self.anywhere(frame));
+        let start = widget.map_or_else(|| self.anywhere(frame), |widget| widget.centre());
         let end = is_swipe.then(|| self.end_of_swipe(start, frame));
-        let inside = frame.size.extent().add_scalar(-1.0);
-        let place = |point| frame.to_frame(point).inf(&inside).map(|axis| axis as u32).into();
-        Gesture {
-            kind: if is_swipe { GestureKind::Swipe } else { GestureKind::Tap },
-            points: [start].into_iter().chain(end).map(place).collect(),
-            hold_ms: 70,
-            duration_ms: if is_swipe { 200 } else { 0 },
-            rest_ms: 0,
-            score: 0.0,
-            source: "explorer",
-        }
+        (touch(start, end, frame), widget.map(|widget| described(&widget, frame)))
     }
 
-    fn least_tried(&mut self, frame: &Frame, is_swipe: bool) -> Option<Point> {
+    fn least_tried(&mut self, frame: &Frame, is_swipe: bool) -> Option<Rect> {
         if self.rng.random_bool(BLIND_SHARE) {
             return None;
         }
@@ -104,7 +125,7 @@ impl Explorer {
             self.tries.clear();
         }
         *self.tries.entry(Touch::of(widget, frame, is_swipe)).or_default() += 1;
-        Some(widget.centre())
+        Some(*widget)
     }
 
     fn anywhere(&mut self, frame: &Frame) -> Point {
@@ -137,7 +158,7 @@ mod tests {
 
     fn steps(seed: u64, count: usize) -> Vec<Gesture> {
         let (mut explorer, menu) = (Explorer::new(seed), menu());
-        (0..count).map(|_| explorer.step(&menu)).collect()
+        (0..count).map(|_| explorer.step(&menu).0).collect()
     }
 
     #[test]

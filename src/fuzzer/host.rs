@@ -4,7 +4,10 @@ use super::{
     signals::{self, Signal},
     timer::{Tether, Timer},
 };
-use crate::{error::{Error, Result}, text::note};
+use crate::{
+    error::{Error, Result},
+    text::note,
+};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -150,9 +153,12 @@ impl HostFuzzer {
             self.stopped.extend(&tree);
             self.timer = Some(Timer::arm(lease, self.stopped.keys().copied())?);
             for pid in tree.into_keys() {
-                let is_forbidden = signals::send(pid, Signal::Stop).is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied);
+                let is_forbidden = signals::send(pid, Signal::Stop)
+                    .is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied);
                 if is_forbidden && !std::mem::replace(&mut self.has_said_forbidden, true) {
-                    note(format!("the fuzzer's process {pid} is another user's, and runs on during pauses. Run the fuzzer as this user."));
+                    note(format!(
+                        "the fuzzer's process {pid} is another user's, and runs on during pauses. Run the fuzzer as this user."
+                    ));
                 }
             }
         }

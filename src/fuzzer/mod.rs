@@ -2,6 +2,8 @@
 
 mod explorer;
 mod host;
+mod inspector;
+mod known_ground;
 pub mod monkey;
 mod patience;
 pub mod random;
@@ -10,6 +12,7 @@ mod timer;
 
 pub use explorer::Explorer;
 pub use host::HostFuzzer;
+pub use inspector::{Inspector, Move, Strategy};
 
 use crate::{
     config::Config,

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod chance;
+mod controls;
 mod ends;
 mod explanations;
 mod grip;
@@ -11,6 +12,7 @@ mod ranking;
 mod things;
 mod widget;
 
+pub use controls::controls;
 pub use proposals::{propose_controls, propose_widgets};
 pub use ranking::Ranker;
 

@@ -93,6 +93,13 @@ impl Cells {
         Some(steady)
     }
 
+    /// With the cells hidden in which `other` differs.
+    pub fn agreeing_with(&self, other: &Self) -> Self {
+        let kept =
+            |cell: usize| self.colours[cell].filter(|_| self.differs(other, cell) != Some(true));
+        Self { grid: self.grid, colours: (0..self.count()).map(kept).collect() }
+    }
+
     pub fn is_hidden(&self, cell: usize) -> bool {
         self.colours.get(cell).is_none_or(Option::is_none)
     }

@@ -1,12 +1,16 @@
 //! Known states, and the rule that declares a tarpit.
 
 mod cells;
+mod changes;
 mod histogram;
 mod pages;
+mod screens;
 
 pub use cells::Cells;
+pub use changes::Changes;
 pub use histogram::Signature;
 pub use pages::Pages;
+pub use screens::Screens;
 
 use crate::config;
 use std::collections::VecDeque;

@@ -55,6 +55,10 @@ impl Counts {
             Event::Step { .. } => self.steps += 1,
             Event::Start { .. }
             | Event::Case { .. }
+            | Event::Response(_)
+            | Event::Screen { .. }
+            | Event::Activity { .. }
+            | Event::Break { .. }
             | Event::Trouble { .. }
             | Event::FuzzerEnded
             | Event::End { .. } => {}

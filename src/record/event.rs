@@ -1,5 +1,6 @@
 //! The lines of `events.jsonl`.
 
+use super::Response;
 use crate::{gesture::Gesture, monitor::StateId};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -23,6 +24,31 @@ pub enum Event<G = Gesture> {
     /// A touch of the built-in fuzzer.
     Step {
         gesture: G,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        widget: Option<Widget>,
+    },
+    Response(Response),
+    /// Another screen has been displayed, and has settled.
+    Screen {
+        screen: usize,
+        /// Where nothing else came in between.
+        from: Option<usize>,
+        /// The time of our last touch on the screen before.
+        touch_ms: Option<u64>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        blank: bool,
+    },
+    Activity {
+        screen: usize,
+        name: String,
+    },
+    /// The next screen does not follow from the last.
+    Break {
+        cause: Break,
+        since_ms: u64,
+        /// What is in front instead, the first time.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        activity: Option<String>,
     },
     Tarpit {
         state: StateId,
@@ -83,11 +109,17 @@ impl<G> Event<G> {
 
     /// Worth a line on the terminal.
     pub fn is_news(&self) -> bool {
-        use Event::{Case, End, Page, Start, State, Step};
-        !matches!(
-            self,
-            Start { .. } | State { .. } | Page { .. } | Step { .. } | Case { .. } | End { .. }
-        )
+        use Event::{Escaped, FuzzerEnded, GaveUp, Gesture, Tarpit, Trouble};
+        self.is_error()
+            || matches!(
+                self,
+                Tarpit { .. }
+                    | Gesture { .. }
+                    | Escaped { .. }
+                    | GaveUp { .. }
+                    | Trouble { .. }
+                    | FuzzerEnded
+            )
     }
 
     pub fn is_error(&self) -> bool {
@@ -106,6 +138,29 @@ pub struct About {
     pub no_escape: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dry_run: bool,
+    /// Each step was given time to show its effect, and has pictures.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub check: bool,
+}
+
+/// What a step was aimed at.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Widget {
+    /// In pixels of the screen.
+    pub bounds: [f32; 4],
+    pub colour: [u8; 3],
+    /// The game's own page says that it is a control.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub declared: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Break {
+    Restart,
+    /// Another app or window was in front.
+    Away,
+    Unseen,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -125,7 +180,11 @@ impl<G: fmt::Display> fmt::Display for Event<G> {
             Self::Start { .. } => write!(f, "watching"),
             Self::State { state } => write!(f, "new state {state}"),
             Self::Page { page } => write!(f, "new page {page}"),
-            Self::Step { gesture } => write!(f, "{gesture}"),
+            Self::Step { gesture, .. } => write!(f, "{gesture}"),
+            Self::Response(_) => write!(f, "a step's response"),
+            Self::Screen { screen, .. } => write!(f, "screen {screen}"),
+            Self::Activity { name, .. } => write!(f, "activity {name:?}"),
+            Self::Break { .. } => write!(f, "the game was left"),
             Self::Case { folder } => write!(f, "saved as {folder}"),
             Self::Tarpit { state } => write!(f, "tarpit in state {state}"),
             Self::Gesture { attempt, gesture, .. } => write!(f, "try {attempt}: {gesture}"),

@@ -47,6 +47,9 @@ pub struct Folder {
     screens: VecDeque<Screen>,
     steps: VecDeque<Step>,
     pictures: u32,
+    /// How many of the graph's screens have been met, each with its picture.
+    graph_screens: usize,
+    pictures_steps: bool,
     left_out: u64,
 }
 
@@ -55,6 +58,7 @@ impl Folder {
     pub fn create(
         path: &Path,
         game: Option<String>,
+        pictures_steps: bool,
         config: &config::Record,
     ) -> Result<Option<Self>> {
         let file = path.join(EVENTS_FILE);
@@ -88,6 +92,8 @@ impl Folder {
             screens: VecDeque::new(),
             steps: VecDeque::new(),
             pictures: 0,
+            graph_screens: 0,
+            pictures_steps,
             left_out: 0,
         }))
     }
@@ -97,7 +103,11 @@ impl Folder {
     }
 
     pub fn see(&mut self, t_ms: u64, observation: &Observation) {
-        self.screens.push_front(Screen { t_ms, observation: observation.clone(), picture: None });
+        let is_same = |last: &&Screen| {
+            last.observation.seen().frame.picture == observation.seen().frame.picture
+        };
+        let picture = self.screens.front().filter(is_same).and_then(|last| last.picture.clone());
+        self.screens.push_front(Screen { t_ms, observation: observation.clone(), picture });
         self.screens.truncate(SCREENS_KEPT);
     }
 
@@ -115,7 +125,7 @@ impl Folder {
 
     /// Adds the screen and the steps, as they were at `happened_ms`, where they are of use.
     pub fn write(&mut self, mut line: Line, happened_ms: u64) {
-        if let Event::Step { gesture } | Event::Gesture { gesture, .. } = &line.event {
+        if let Event::Step { gesture, .. } | Event::Gesture { gesture, .. } = &line.event {
             self.steps.push_front(Step { t_ms: line.t_ms, gesture: gesture.clone() });
             self.steps.truncate(2 * STEPS_BEFORE_AN_ERROR);
         }
@@ -126,8 +136,17 @@ impl Folder {
             line.steps.reverse();
         }
         let is_end = matches!(line.event, Event::End { .. });
-        let is_shown = line.event.is_news() && !matches!(line.event, Event::Trouble { .. });
-        if is_shown || is_end || matches!(line.event, Event::Page { .. }) {
+        let is_shown = match line.event {
+            Event::Screen { screen, .. } if screen >= self.graph_screens => {
+                self.graph_screens = screen + 1;
+                true
+            }
+            Event::Step { .. } | Event::Response(_) => self.pictures_steps,
+            Event::Trouble { .. } => false,
+            Event::Page { .. } | Event::End { .. } => true,
+            _ => line.event.is_news(),
+        };
+        if is_shown {
             line.picture = self.picture(happened_ms, need);
         }
         let text = serde_json::to_string(&line).expect("events are plain data") + "\n";

@@ -1,6 +1,6 @@
 //! A run's events: counted, shown, and stored in its folder with the screens that they are about.
 
-use super::{About, Causes, Counts, Event, folder::Folder};
+use super::{About, Causes, Counts, Event, Trail, folder::Folder};
 use crate::{
     config::Config, error::Result, gesture::Gesture, indicator::Observation, monitor::Pages,
     text::note,
@@ -44,6 +44,8 @@ pub struct Journal {
     pub causes: Causes,
     /// Whether events are told on standard error.
     pub is_told: bool,
+    /// Kept only along with a folder.
+    pub trail: Option<Trail>,
     first_escape_ms: Option<u64>,
     pages: Pages,
     folder: Option<Folder>,
@@ -57,12 +59,16 @@ impl Journal {
         about: About,
         config: &Config,
     ) -> Result<Self> {
-        let folder =
-            folder.map(|path| Folder::create(path, game, &config.record)).transpose()?.flatten();
+        let trail = folder.map(|_| Trail::new(about.seed.is_some(), config));
+        let folder = folder
+            .map(|path| Folder::create(path, game, about.check, &config.record))
+            .transpose()?
+            .flatten();
         let mut journal = Self {
             counts: Counts::default(),
             causes: Causes::default(),
             is_told: true,
+            trail,
             first_escape_ms: None,
             pages: Pages::default(),
             folder,
@@ -78,10 +84,25 @@ impl Journal {
 
     /// The screen that the next events are about.
     pub fn see(&mut self, t_ms: u64, screen: &Observation) {
-        self.folder.iter_mut().for_each(|folder| folder.see(t_ms, screen));
+        self.follow(t_ms, screen);
         if let Some(page) = self.pages.add(&screen.seen().frame.picture) {
             self.add(t_ms, Event::Page { page });
         }
+    }
+
+    /// For a frame that is not to count as a page.
+    pub fn follow(&mut self, t_ms: u64, screen: &Observation) {
+        self.folder.iter_mut().for_each(|folder| folder.see(t_ms, screen));
+        self.on_trail(t_ms, |trail| trail.see(t_ms, screen));
+    }
+
+    /// Adds the events that `act` gives.
+    pub fn on_trail<I: IntoIterator<Item = Event>>(
+        &mut self,
+        t_ms: u64,
+        act: impl FnOnce(&mut Trail) -> I,
+    ) {
+        self.trail.as_mut().map(act).into_iter().flatten().for_each(|event| self.add(t_ms, event));
     }
 
     pub fn add_case(&mut self, t_ms: u64, frames: Vec<Observation>) {
@@ -96,6 +117,9 @@ impl Journal {
 
     /// For an event that became known only some time after it `happened_ms`.
     pub fn add_late(&mut self, t_ms: u64, happened_ms: u64, event: Event) {
+        if matches!(event, Event::Step { .. } | Event::Gesture { .. }) {
+            self.on_trail(t_ms, |trail| trail.touch(t_ms, matches!(event, Event::Step { .. })));
+        }
         self.counts.add(t_ms, &event);
         if matches!(event, Event::Escaped { .. }) {
             self.first_escape_ms.get_or_insert(t_ms);

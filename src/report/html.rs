@@ -1,6 +1,6 @@
 //! What every page shares: its shell, inline pictures and arrows.
 
-use crate::record::answer::Place;
+use crate::record::{PastRun, Picture, answer::Place};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{RgbImage, codecs::jpeg::JpegEncoder};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -48,6 +48,19 @@ pub fn screen(
             (marks)
         }
     }
+}
+
+/// `marks` is given a hundredth of the screen's shorter side.
+pub fn figure(
+    run: &PastRun,
+    shown: Option<&Picture>,
+    label: &str,
+    marks: impl Fn(f64) -> Markup,
+) -> Markup {
+    html! { @if let Some((shown, picture)) = shown.and_then(|shown| Some((shown, run.picture(&shown.file)?))) {
+        @let extent = Place::from(shown.screen.map(f64::from));
+        figure { (screen(label, &picture, [Place::zeros(), extent], marks(extent.min() / 100.0))) figcaption { (label) } }
+    } }
 }
 
 pub fn arrow(path: &[Place], class: &str, unit: f64) -> Markup {

@@ -1,12 +1,16 @@
-//! A run as one self-contained page: its pages over time, its errors and its tarpits.
+//! A run as one self-contained page: its pages over time, graph, findings, errors and tarpits.
 
 use super::{
-    html::{arrow, data_url, document, screen},
+    findings::findings,
+    html::{arrow, data_url, document, figure},
     run_chart::{chart, clock},
+    run_graph::run_graph,
 };
 use crate::{
+    graph::RunGraph,
     inference::thinned_to,
-    record::{Cause, Event, Line, PastRun, Picture, Reason, Touch, answer::Place},
+    oracle::Checked,
+    record::{Cause, Event, Line, PastRun, Reason, Touch, answer::Place},
 };
 use image::{DynamicImage, RgbImage};
 use maud::{Markup, html};
@@ -19,7 +23,7 @@ const THUMBNAIL: u32 = 128;
 
 type Read = Line<Touch>;
 
-pub fn run_page(run: &PastRun) -> String {
+pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
     let having = |wanted: fn(&Event<Touch>) -> bool| {
         run.lines.iter().enumerate().filter(move |(_, line)| wanted(&line.event)).zip(1..)
     };
@@ -49,6 +53,7 @@ pub fn run_page(run: &PastRun) -> String {
             div { dt { "tarpits passed" } dd { (counts.escaped) " of " (counts.tarpits) } }
             div { dt { "time stuck" } dd { (clock(counts.stuck_ms)) " " small { (format!("{stuck_share:.0}%")) } } }
             div { dt { "errors and crashes" } dd.failed[error_count > 0] { (error_count) } }
+            @if let Some(count) = checked.map(|checked| checked.findings.len()) { div { dt { "findings" } dd.failed[count > 0] { (count) } } }
         }
         h2 { "Pages over time" }
         (chart(run))
@@ -57,13 +62,16 @@ pub fn run_page(run: &PastRun) -> String {
                 figure { (thumbnail(picture, "A new page")) figcaption { (clock(line.t_ms)) } }
             }
         } }
+        h2 { "Screens" }
+        (run_graph(run, &RunGraph::of(run)))
+        @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
         h2 { "Errors" }
         @if error_count == 0 { p { "None." } }
         @for ((cause, lines), number) in run.causes.all.iter().zip(&run.lines_by_cause).zip(1..) {
             (error(run, cause, lines, number <= MOST_WITH_PICTURES))
         }
         @if troubles.clone().next().is_some() {
-            h2 { "Trouble with the device" }
+            h2 { "Trouble on the way" }
             ul { @for ((_, line), _) in troubles { li { (clock(line.t_ms)) " " (line.event) } } }
         }
         h2 { "Tarpits" }
@@ -81,19 +89,6 @@ pub fn run_page(run: &PastRun) -> String {
 fn thumbnail(picture: RgbImage, label: &str) -> Markup {
     let small = DynamicImage::from(picture).thumbnail(THUMBNAIL, THUMBNAIL).into_rgb8();
     html! { img src=(data_url(&small)) alt=(label); }
-}
-
-/// `marks` is given a hundredth of the screen's shorter side.
-fn figure(
-    run: &PastRun,
-    shown: Option<&Picture>,
-    label: &str,
-    marks: impl Fn(f64) -> Markup,
-) -> Markup {
-    html! { @if let Some((shown, picture)) = shown.and_then(|shown| Some((shown, run.picture(&shown.file)?))) {
-        @let extent = Place::from(shown.screen.map(f64::from));
-        figure { (screen(label, &picture, [Place::zeros(), extent], marks(extent.min() / 100.0))) figcaption { (label) } }
-    } }
 }
 
 fn places<T: Copy + Into<f64>>(points: &[[T; 2]]) -> Vec<Place> {

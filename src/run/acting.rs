@@ -7,14 +7,12 @@ use crate::{
     fuzzer::{Explorer, Lapse},
     gesture::Gesture,
     indicator::Observation,
-    record::{Event, Reason},
+    record::Reason,
     session::Action,
 };
 use std::{pin::pin, time::Duration};
 use tokio::time::{Instant, timeout};
 
-/// How often the built-in fuzzer chooses again when its step would enter a keep-out box.
-const MOST_CHOICES: usize = 20;
 /// A stroke counts as stalled this long after twice its time. The lease must outlast that.
 const STROKE_SLACK: Duration = Duration::from_secs(2);
 const LONGEST_STROKE: Duration = Duration::from_secs(12);
@@ -83,6 +81,9 @@ impl<D: Device> Sidecar<D> {
         self.health.saw_game();
         let (now, pages) = (self.now_ms(), self.journal.counts.pages);
         self.journal.see(now, observation);
+        if is_checked {
+            self.journal.on_trail(now, |trail| trail.name(self.device.activity()));
+        }
         if let Some(explorer) = &mut self.explorer {
             explorer.patience.see(
                 now,
@@ -104,7 +105,7 @@ impl<D: Device> Sidecar<D> {
     }
 
     /// As the device would send it, unless that enters a keep-out box.
-    fn allowed(&self, gesture: &Gesture, size: Size) -> Option<Gesture> {
+    pub(super) fn allowed(&self, gesture: &Gesture, size: Size) -> Option<Gesture> {
         let fitted = self.device.fitted(gesture, size);
         (!KeepOut::on(size, &self.config).is_entered_by(&fitted.path())).then_some(fitted)
     }
@@ -139,25 +140,9 @@ impl<D: Device> Sidecar<D> {
     /// The built-in fuzzer's turn, or else the host's. Says when to look again.
     async fn fuzz(&mut self, frame: &Frame, taken_at: Instant) -> Result<Instant, Fault> {
         self.fuzzer.release().await;
-        let now = self.now_ms();
-        let Some(explorer) = self.explorer.as_mut() else {
-            return Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms()));
-        };
-        if explorer.patience.ms_since_new_screen(now) < self.config.explore.new_screen_ms {
-            self.session.leave_uncounted();
-            return Ok(taken_at + Duration::from_millis(self.config.session.watch_interval_ms));
+        match self.explorer {
+            Some(_) => self.explore(frame, taken_at).await,
+            None => Ok(taken_at + Duration::from_millis(self.session.watch_interval_ms())),
         }
-        let step = (0..MOST_CHOICES).find_map(|_| {
-            let step = self.explorer.as_mut()?.step(frame);
-            self.allowed(&step, frame.size)
-        });
-        if let Some(gesture) = step {
-            self.journal.add(self.now_ms(), Event::Step { gesture: gesture.clone() });
-            if !self.plan.dry_run {
-                self.front.note_touch();
-                self.device.perform(&gesture, frame.size).await?;
-            }
-        }
-        Ok(Instant::now() + Duration::from_millis(self.config.explore.step_ms))
     }
 }

@@ -1,6 +1,7 @@
 //! The loop that joins a device, a fuzzer and a session.
 
 mod acting;
+mod exploring;
 mod health;
 mod refiner;
 mod vouching;
@@ -11,11 +12,12 @@ use crate::{
     config::Config,
     device::{Device, Fault, Screenshot},
     error::Error,
-    fuzzer::{Explorer, Fuzzer},
+    frame::{Frame, Size},
+    fuzzer::{Explorer, Fuzzer, Inspector, Strategy},
     indicator::{Models, Observation},
     inference::Inference,
     record::{
-        Causes, Counts, Event, Journal, Reason,
+        Break, Causes, Counts, Event, Journal, Reason,
         repertoire::{Lesson, Repertoire},
     },
     session::{Mode, Session},
@@ -66,6 +68,9 @@ pub struct Sidecar<D> {
     device: D,
     fuzzer: Fuzzer,
     explorer: Option<Explorer>,
+    inspector: Option<Inspector>,
+    /// The inspector has nothing left to try.
+    is_done: bool,
     plan: Plan,
     session: Session,
     models: Models,
@@ -103,6 +108,8 @@ impl<D: Device> Sidecar<D> {
             device,
             fuzzer,
             explorer: plan.seed.map(Explorer::new),
+            inspector: None,
+            is_done: false,
             plan,
             session: Session::in_mode(mode, config),
             models,
@@ -127,6 +134,14 @@ impl<D: Device> Sidecar<D> {
         self
     }
 
+    /// Has the built-in fuzzer take care over each step. The journal must have a folder.
+    pub fn inspecting(mut self, strategy: Option<Strategy>) -> Self {
+        self.inspector = strategy
+            .zip(self.plan.seed)
+            .map(|(strategy, seed)| Inspector::new(strategy, seed, &self.config));
+        self
+    }
+
     /// Runs until `stop`, the fuzzer's end or the device's loss, and leaves the fuzzer unpaused.
     pub async fn run(mut self, stop: impl Future<Output = ()>) -> Outcome {
         let mut stop = pin!(stop);
@@ -139,7 +154,10 @@ impl<D: Device> Sidecar<D> {
                 looked = self.look(next_frame_at) => looked,
             };
             let is_reachable = !matches!(looked, Err(Fault::Link(_)));
-            if self.fuzzer.has_ended() || is_reachable && self.ends_with_monkey().await {
+            if self.is_done
+                || self.fuzzer.has_ended()
+                || is_reachable && self.ends_with_monkey().await
+            {
                 break self.health.verdict();
             }
             let result = match looked {
@@ -173,6 +191,12 @@ impl<D: Device> Sidecar<D> {
         let (now, failure) = (self.now_ms(), failure.filter(|_| !has_hung && !has_crashed_away));
         if let Some(frames) = self.session.unfinished_case() {
             self.journal.add_case(now, frames);
+        }
+        for name in self.inspector.iter().flat_map(Inspector::unfound) {
+            let message = format!(
+                "the screen in {name} was not reached. Give the run longer, or a picture from a run's folder."
+            );
+            self.journal.add(now, Event::Trouble { message });
         }
         self.journal.end(now, failure.as_ref().map(Fault::to_string));
         let fuzzer_status = self.fuzzer.finish().await;
@@ -211,7 +235,7 @@ impl<D: Device> Sidecar<D> {
         self.captured_at = Some(Instant::now());
         let shot = self.device.capture(self.fuzzer.is_held()).await;
         // A shop's secure window cannot be captured, and it is better named for what it is.
-        if matches!(shot, Err(Fault::Unusable(_)))
+        if matches!(shot, Err(Fault::Unusable(_) | Fault::Black(..)))
             && self.is_front_stale()
             && !self.fuzzer.holds_monkey()
         {
@@ -228,8 +252,9 @@ impl<D: Device> Sidecar<D> {
     async fn endure(&mut self, fault: Fault) -> Instant {
         let has_crashed = self.log_failures();
         // One frame that is cut or black is just dropped.
-        let is_passing =
-            matches!(fault, Fault::Unusable(_)) && !self.health.is_blind() && !has_crashed;
+        let is_passing = matches!(fault, Fault::Unusable(_) | Fault::Black(..))
+            && !self.health.is_blind()
+            && !has_crashed;
         if !is_passing {
             self.hand_back(Reason::Interrupted).await;
         }
@@ -249,12 +274,21 @@ impl<D: Device> Sidecar<D> {
                     self.device.return_to_game().await;
                 }
             }
+            Fault::Black(_, size) if self.latest.is_some() => self.follow_black(size).await,
             _ => {}
         }
         if let Some(message) = self.health.suffered(fault) {
             self.journal.add(self.now_ms(), Event::Trouble { message });
         }
         Instant::now() + wait
+    }
+
+    /// The session never sees such a frame, but a game that goes black is worth a finding.
+    async fn follow_black(&mut self, size: Size) {
+        let frame = Frame::black(size);
+        self.journal.follow(self.now_ms(), &Observation::new(frame.clone(), None, &self.config));
+        // A restart that fails shows at the next look.
+        let _ = self.inspect(&frame, Instant::now()).await;
     }
 
     /// We can be of no help, but ending now would end the fuzzer that we started.
@@ -298,9 +332,14 @@ impl<D: Device> Sidecar<D> {
     fn log_failures(&mut self) -> bool {
         let mut has_crashed = false;
         for failure in self.device.take_failures() {
-            has_crashed |=
+            let (now, at) = (self.now_ms(), self.ms(failure.at));
+            let is_crash =
                 matches!(&failure.event, Event::Crash { kind, .. } if kind != "javascript");
-            self.journal.add_late(self.now_ms(), self.ms(failure.at), failure.event);
+            self.journal.add_late(now, at, failure.event);
+            if is_crash {
+                self.journal.on_trail(now, |trail| trail.break_off(Break::Restart, at, None));
+            }
+            has_crashed |= is_crash;
         }
         has_crashed
     }

@@ -5,7 +5,7 @@ use crate::{
     device::{Device, Fault},
     indicator::Observation,
     monitor::Cells,
-    record::Event,
+    record::{Break, Event, Trail},
     session::Action,
 };
 use std::time::Duration;
@@ -17,6 +17,7 @@ const EVERY_IN_PAUSE: Duration = Duration::from_secs(1);
 /// Shares of the screen: a change that calls for asking at once, and one that does before a stroke.
 const ANOTHER_SCREEN: f32 = 0.5;
 const MAY_BE_A_WINDOW: f32 = 0.1;
+const NOTED_WITHIN_MS: u64 = 100;
 
 #[derive(Default)]
 pub struct Front {
@@ -24,6 +25,8 @@ pub struct Front {
     /// When the game was last known to be in front, and how it looked.
     vouched_at: Option<Instant>,
     look: Option<Cells>,
+    /// Up to when the run's frames are known to be of the game.
+    in_front_ms: u64,
     has_let_monkey_run: bool,
     /// Whether the game was found in front just before this frame was taken.
     is_cleared_for_escape: bool,
@@ -47,6 +50,17 @@ impl<D: Device> Sidecar<D> {
         let verdict = self.device.check_front().await;
         self.front.is_elsewhere = matches!(verdict, Err(Fault::Elsewhere(_)));
         self.front.vouched_at = verdict.is_ok().then(Instant::now);
+        let (now, since_ms) = (self.now_ms(), self.front.in_front_ms);
+        let cause = match verdict {
+            Err(Fault::Elsewhere(_)) => Some((Break::Away, self.device.activity())),
+            Err(Fault::Restarted) => Some((Break::Restart, None)),
+            _ => None,
+        };
+        self.journal.on_trail(now, |trail| {
+            cause.and_then(|(cause, activity)| trail.break_off(cause, since_ms, activity))
+        });
+        // Just after this, the frame is noted under a later time.
+        self.front.in_front_ms = if verdict.is_ok() { now + NOTED_WITHIN_MS } else { since_ms };
         self.front.look = frame.map(|frame| frame.seen().cells.clone());
         verdict
     }
@@ -59,7 +73,9 @@ impl<D: Device> Sidecar<D> {
     /// Before the session sees the frame. A stopped Monkey keeps other apps from starting.
     pub(super) fn is_doubtful(&self, frame: &Observation) -> bool {
         !self.fuzzer.holds_monkey()
-            && (self.is_front_stale() || self.front.has_changed(frame, ANOTHER_SCREEN))
+            && (self.is_front_stale()
+                || self.journal.trail.as_ref().is_some_and(Trail::wants_activity)
+                || self.front.has_changed(frame, ANOTHER_SCREEN))
     }
 
     /// A window may close between a frame and the next look at the focus. With a stopped Monkey

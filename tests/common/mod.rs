@@ -1,6 +1,8 @@
 //! The real binary, a built-in phone to run it against, and hints to show it.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub mod model;
+
 use image::{Rgb, RgbImage};
 use serde_json::Value;
 use std::{

@@ -172,12 +172,15 @@ impl CrashLog {
     pub fn forget_so_far(&mut self) {
         self.whole.append(&mut self.open);
         let scripts = self.whole.extract_if(.., |report| report.kind == Kind::Script);
-        self.counted.extend(scripts.map(|report| self.hasher.hash_one((&report.stamp, report.writer))));
+        self.counted
+            .extend(scripts.map(|report| self.hasher.hash_one((&report.stamp, report.writer))));
         self.take(None);
     }
 
     fn first_time(&mut self, report: Report) -> Option<Crash> {
-        if report.kind == Kind::Script && self.counted.contains(&self.hasher.hash_one((&report.stamp, report.writer))) {
+        if report.kind == Kind::Script
+            && self.counted.contains(&self.hasher.hash_one((&report.stamp, report.writer)))
+        {
             return None;
         }
         let (kind, [process, message, source]) = self.describe(&report)?;
@@ -354,7 +357,8 @@ mod tests {
 
     #[test]
     fn a_message_that_repeats_the_heading_begins_no_report() {
-        let unity = LOG.replace("RuntimeException: Unable to start", "Error: FATAL EXCEPTION [UnityMain]");
+        let unity =
+            LOG.replace("RuntimeException: Unable to start", "Error: FATAL EXCEPTION [UnityMain]");
         assert_eq!(found(&mut CrashLog::default(), &unity), found(&mut CrashLog::default(), LOG));
     }
 

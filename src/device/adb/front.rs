@@ -35,6 +35,8 @@ pub struct Front {
     pub game: Option<String>,
     /// The game's, when it was last in front.
     pub activity: Option<Activity>,
+    /// Whichever had the focus at the last check.
+    pub shown: Option<Activity>,
     is_named: bool,
     /// The launcher's package, once the phone has been asked. Empty if it does not say.
     home: Option<String>,
@@ -55,6 +57,7 @@ impl Front {
             is_named: game.is_some(),
             game,
             activity: None,
+            shown: None,
             home: None,
             leave_alone: guard.activities().cloned().collect(),
             sections: [if api >= 29 { first } else { SECTION_BEFORE_10 }, second, third],
@@ -68,6 +71,7 @@ impl Front {
     }
 
     pub async fn check(&mut self, link: &Link) -> Result<(), Fault> {
+        self.shown = None;
         if Instant::now() < self.next_ask_at {
             return Ok(());
         }
@@ -79,10 +83,13 @@ impl Front {
         // A phone that has been late is given the whole deadline from then on.
         let answer = self.ask(&if self.is_slow { link.clone() } else { link.hurried() }).await;
         self.is_slow |= answer.is_err();
-        let answer = answer.and_then(|(windows, pids)| match windows.is_empty() && self.has_answered {
-            true => Err(Fault::Unusable("for a moment, the phone did not say what is in front".into())),
-            false => Ok((windows, pids)),
-        });
+        let answer =
+            answer.and_then(|(windows, pids)| match windows.is_empty() && self.has_answered {
+                true => Err(Fault::Unusable(
+                    "for a moment, the phone did not say what is in front".into(),
+                )),
+                false => Ok((windows, pids)),
+            });
         let (windows, pids) = match answer {
             Err(fault) if self.silences + 1 < MOST_SILENCES => {
                 self.silences += 1;
@@ -153,6 +160,7 @@ impl Front {
                 return Ok(());
             }
         };
+        self.shown = Some(activity.clone());
         let Activity { package, .. } = activity;
         let name = activity.to_string();
         if let Some(listed) = self.leave_alone.iter().find(|part| name.contains(*part)) {

@@ -27,6 +27,7 @@ const OLDEST_API: u32 = 24;
 const KILLED: u8 = 137;
 /// A size override may be set during a run, and before Android 9 the frames do not show it.
 const SCREEN_IS_READ_EVERY: Duration = Duration::from_secs(60);
+const LONGEST_START: Duration = Duration::from_secs(10);
 
 pub struct Phone {
     link: Link,
@@ -92,11 +93,6 @@ impl Phone {
         self.front.game.as_deref()
     }
 
-    /// The game's, when it was last in front.
-    pub fn activity(&self) -> Option<String> {
-        self.front.activity.as_ref().map(ToString::to_string)
-    }
-
     pub fn take_log_complaint(&mut self) -> Option<String> {
         self.logcat.complaint.take()
     }
@@ -146,7 +142,7 @@ impl Phone {
         let resolved = self.link.ask(&resolve).await?;
         let resolved =
             resolved.lines().find(|line| line.starts_with(&format!("{game}/"))).map(String::from);
-        match resolved.or(self.activity()) {
+        match resolved.or(self.front.activity.as_ref().map(ToString::to_string)) {
             Some(activity) => {
                 self.link.ask(&format!("am start -n {}", quoted(&activity))).await.map(drop)
             }
@@ -190,7 +186,11 @@ impl Device for Phone {
         {
             self.screen_read_at = None;
         }
-        if shot.frame.is_black() { Err(screencap::blank()) } else { Ok(shot) }
+        if shot.frame.is_black() {
+            Err(Fault::Black(screencap::blank().to_string(), shot.frame.size))
+        } else {
+            Ok(shot)
+        }
     }
 
     fn fitted(&self, gesture: &Gesture, frame: Size) -> Gesture {
@@ -212,8 +212,11 @@ impl Device for Phone {
         }
         let result = match reply.and_then(|reply| self.judge_input(reply)) {
             // Lack of memory kills an `input` too, but not every one.
-            Err(Fault::Refused(_)) if self.api < MOTION_EVENTS => (self.try_input().await)
-                .and(Err(Fault::Unusable("the phone killed an `input` call. It may be short of memory.".into()))),
+            Err(Fault::Refused(_)) if self.api < MOTION_EVENTS => {
+                (self.try_input().await).and(Err(Fault::Unusable(
+                    "the phone killed an `input` call. It may be short of memory.".into(),
+                )))
+            }
             result => result,
         };
         if result.is_err() && self.input_api >= MOTION_EVENTS {
@@ -237,6 +240,22 @@ impl Device for Phone {
         Ok(())
     }
 
+    fn activity(&self) -> Option<String> {
+        self.front.shown.as_ref().map(ToString::to_string)
+    }
+
+    async fn restart(&mut self) -> Result<(), Fault> {
+        let Some(game) = self.game() else { return Ok(()) };
+        self.link.ask(&format!("am force-stop {}", quoted(game))).await?;
+        self.launch().await?;
+        let began = Instant::now();
+        // Until then the launcher is in front, and Back would close the game as it comes.
+        while began.elapsed() < LONGEST_START && self.check_front().await.is_err() {
+            tokio::time::sleep(Duration::from_millis(300)).await;
+        }
+        Ok(())
+    }
+
     /// Back closes an advert or a shop. A game that has crashed must be started.
     async fn return_to_game(&mut self) {
         self.has_gone_back = !self.has_gone_back;
@@ -251,13 +270,18 @@ impl Device for Phone {
     }
 
     fn take_failures(&mut self) -> Vec<Failure> {
-        let trouble = self.take_log_complaint().map(|message| Failure { event: Event::Trouble { message }, at: Instant::now() });
+        let trouble = self
+            .take_log_complaint()
+            .map(|message| Failure { event: Event::Trouble { message }, at: Instant::now() });
         let is_the_games = |event: &Event| match (event, self.game()) {
             (Event::Crash { process, .. }, Some(game)) => belongs_to(process, game),
             _ => false,
         };
         let crashes = self.logcat.take().into_iter().filter(|crash| is_the_games(&crash.event));
-        crashes.map(|crash| Failure { event: crash.event, at: crash.began }).chain(trouble).collect()
+        crashes
+            .map(|crash| Failure { event: crash.event, at: crash.began })
+            .chain(trouble)
+            .collect()
     }
 
     async fn finish(&mut self) -> bool {

@@ -13,7 +13,7 @@ use super::{Device, Failure, Fault, Screenshot};
 use crate::{
     config::Config,
     error::{Error, Result},
-    frame::{Frame, Point, Size, decode},
+    frame::{Frame, Point, Rect, Size, decode},
     gesture::Gesture,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -38,6 +38,17 @@ const STAY_SCRIPT: &str = "
         self.open = (url, target) => /^_(self|parent|top)$/i.test(target) ? open(url, target) : closed;
     }
     addEventListener('contextmenu', event => event.preventDefault(), true);";
+/// The buttons that a finger can reach, in shares of the screen. Links are left out, since we keep
+/// a game from following most of them.
+const CONTROLS_SCRIPT: &str = "
+    [...document.querySelectorAll('button, [role=button], [onclick], input[type=button], input[type=submit]')]
+        .filter(control => !control.matches(':disabled, [aria-disabled=true], [aria-selected=true], [aria-current]'))
+        .filter(control => control.checkVisibility({opacityProperty: true}))
+        .map(control => [control, control.getBoundingClientRect()])
+        .filter(([control, box]) => control.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))
+        .slice(0, 200)
+        .map(([, box]) => [box.left, box.top, box.right, box.bottom]
+            .map((edge, n) => edge / (n % 2 ? visualViewport.height : visualViewport.width)))";
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
 const SCREENSHOT: &str = "Page.captureScreenshot";
@@ -266,6 +277,26 @@ impl Device for Browser {
 
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
         2 * u64::from(gesture.hold_ms + gesture.duration_ms + gesture.rest_ms)
+    }
+
+    async fn controls(&mut self, frame: Size) -> Vec<Rect> {
+        let found = self
+            .in_tab(
+                "Runtime.evaluate",
+                json!({"expression": CONTROLS_SCRIPT, "returnByValue": true}),
+            )
+            .await;
+        let boxes: Vec<[f32; 4]> =
+            serde_json::from_value(found.unwrap_or_default()["result"]["value"].take())
+                .unwrap_or_default();
+        boxes
+            .into_iter()
+            .map(|[x0, y0, x1, y1]| Rect::new(x0, y0, x1, y1).scaled(Size::new(1, 1), frame))
+            .collect()
+    }
+
+    async fn restart(&mut self) -> Result<(), Fault> {
+        self.open_tab().await
     }
 
     async fn finish(&mut self) -> bool {

@@ -43,6 +43,7 @@ pub struct Entry {
     allow_host: Key<Vec<String>>,
     fuzzer: Key<Command>,
     pause: Key<Pause>,
+    check: Key<bool>,
     reset: Key<Command>,
     launch: Key<Command>,
 }
@@ -154,6 +155,11 @@ impl Entry {
                 vec![place(&self.apk), place(&self.clear_data)],
             ),
             (
+                self.fuzzer.is_some() || !is_web && defaults.fuzzer.is_some(),
+                "a job with the built-in fuzzer",
+                vec![place(&self.check)],
+            ),
+            (
                 is_web,
                 "a job on a phone",
                 vec![
@@ -201,6 +207,8 @@ impl Entry {
             allow_host: checked(key!(allow_host if is_web), hosts)?.unwrap_or_default(),
             fuzzer: checked(key!(fuzzer if !is_web), command)?,
             pause: key!(pause).map(|pause| *pause.get_ref()).unwrap_or_default(),
+            check: key!(check).is_some_and(|check| *check.get_ref())
+                && key!(fuzzer if !is_web).is_none(),
             reset: checked(
                 self.reset.as_ref().or(defaults.reset.as_ref().filter(|_| is_package)),
                 command,

@@ -7,7 +7,7 @@ use async_nats::{
         self, Context,
         consumer::{PullConsumer, pull},
         kv, object_store,
-        stream::{self, RetentionPolicy},
+        stream::{self, DiscardPolicy, RetentionPolicy},
     },
 };
 use std::{
@@ -140,16 +140,22 @@ impl Hub {
             ..Default::default()
         };
         let queue = jetstream.get_or_create_stream(queue).await.map_err(|cause| refused(&cause))?;
-        let bucket = async |bucket: &str, max_age| match jetstream.get_key_value(bucket).await {
-            Ok(found) => Ok(found),
-            Err(_) => jetstream
-                .create_key_value(kv::Config {
-                    bucket: bucket.into(),
-                    max_age,
-                    ..Default::default()
-                })
-                .await
-                .map_err(|cause| refused(&cause)),
+        // `create_key_value` first reads the account's figures, and fails on those of servers before
+        // 2.10, such as Debian 12's. A bucket is a stream of this shape.
+        let bucket = async |bucket: &str, max_age| {
+            let config = stream::Config {
+                name: format!("KV_{bucket}"),
+                subjects: vec![format!("$KV.{bucket}.>")],
+                max_messages_per_subject: 1,
+                discard: DiscardPolicy::New,
+                allow_rollup: true,
+                deny_delete: true,
+                allow_direct: true,
+                max_age,
+                ..Default::default()
+            };
+            jetstream.get_or_create_stream(config).await.map_err(|cause| refused(&cause))?;
+            jetstream.get_key_value(bucket).await.map_err(|cause| refused(&cause))
         };
         let (results, memory) = (
             bucket("slidescout-results", KEPT_FOR).await?,

@@ -1,7 +1,7 @@
 //! Seeded runs on random phones, with random mishaps. `SLIDESCOUT_CHAOS_SEEDS=0..1000` runs more.
 
 use super::*;
-use crate::{frame::Size, record::PastRun};
+use crate::frame::Size;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use rayon::prelude::*;
 
@@ -87,17 +87,9 @@ async fn run(seed: u64) -> Result<[u32; 3], String> {
 fn random_mishaps_never_harm_the_run() {
     let seeds = std::env::var("SLIDESCOUT_CHAOS_SEEDS").unwrap_or("0..24".into());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..1000");
-    let on_its_own_clock = |seed| {
-        tokio::runtime::Builder::new_current_thread()
-            .enable_time()
-            .start_paused(true)
-            .build()
-            .unwrap()
-            .block_on(run(seed))
-    };
     let results: Vec<_> = (first.parse::<u64>().unwrap()..end.parse().unwrap())
         .into_par_iter()
-        .map(on_its_own_clock)
+        .map(|seed| on_its_own_clock(run(seed)))
         .collect();
     let [strokes, escapes, crashes] =
         [0, 1, 2].map(|index| results.iter().flatten().map(|counts| counts[index]).sum::<u32>());

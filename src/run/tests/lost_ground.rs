@@ -1,7 +1,7 @@
 //! Other windows, restarts, crashes and lost links.
 
 use super::*;
-use crate::{record::PastRun, report::run_page};
+use crate::report::run_page;
 
 #[tokio::test(start_paused = true)]
 async fn nothing_that_befalls_a_failed_try_is_an_escape() {
@@ -92,7 +92,7 @@ async fn crashes_are_counted_once_grouped_and_placed_before_or_after_an_escape()
         later["steps"][0]["kind"] == "swipe"
             && ran.folder.path().join(later["picture"]["file"].as_str().unwrap()).is_file()
     );
-    let page = run_page(&PastRun::read(ran.folder.path()).unwrap());
+    let page = run_page(&ran.past(), None);
     assert!(page.contains("1 of them after an escape") && page.contains("Board.java:7"));
 }
 
@@ -117,7 +117,7 @@ async fn a_run_and_its_page_keep_within_the_cap_and_still_keep_a_crash() {
     let ran = Trial { toml: "record.max_mb = 0.6".into(), ..trial(55, plain()) }
         .run_with(restart_often)
         .await;
-    let page = run_page(&PastRun::read(ran.folder.path()).unwrap());
+    let page = run_page(&ran.past(), None);
     let files = walkdir::WalkDir::new(&ran.folder)
         .into_iter()
         .flatten()

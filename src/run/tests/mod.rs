@@ -1,9 +1,11 @@
 //! The whole sidecar, with its adb layer, against the built-in phone on a simulated clock.
 
 mod chaos;
+mod checking;
 mod field_reports;
 mod guards;
 mod lost_ground;
+mod mapping;
 mod remembering;
 mod sluggish;
 
@@ -11,6 +13,7 @@ use super::*;
 use crate::{
     arcade::{
         Quirks, Status,
+        fair::Bug,
         games::{Game, Title},
         mishaps::Mishap,
         phone::{PACKAGE, Phone as BuiltIn},
@@ -18,7 +21,7 @@ use crate::{
     },
     device::adb::{Link, Phone, Server},
     fuzzer::Pause,
-    record::{About, EVENTS_FILE},
+    record::{About, EVENTS_FILE, PastRun},
 };
 use serde_json::Value;
 use std::sync::Arc;
@@ -32,6 +35,8 @@ struct Trial {
     plan: Plan,
     seconds: u64,
     repertoire: Option<Repertoire>,
+    bugs: Vec<Bug>,
+    strategy: Option<Strategy>,
 }
 
 struct Ran {
@@ -55,7 +60,29 @@ fn trial(seconds: u64, quirks: Quirks) -> Trial {
         plan,
         seconds,
         repertoire: None,
+        bugs: Vec::new(),
+        strategy: None,
     }
+}
+
+fn fair(seconds: u64, seed: u64, strategy: Option<Strategy>) -> Trial {
+    let plan = Plan { seed: Some(seed), ..Plan::default() };
+    Trial {
+        title: Title::Fair,
+        plan,
+        strategy,
+        ..trial(seconds, Quirks { capture_ms: 60, ..plain() })
+    }
+}
+
+/// For trials that share the cores.
+fn on_its_own_clock<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap()
+        .block_on(work)
 }
 
 fn plain() -> Quirks {
@@ -85,7 +112,8 @@ impl Trial {
         let config =
             Config::default().with_toml("indicator.sam = false\ndevice.capture = 'raw'").unwrap();
         let config = config.with_toml(&self.toml).unwrap();
-        let phone = Arc::new(BuiltIn::new(Game::new(self.title), self.quirks));
+        let phone =
+            Arc::new(BuiltIn::new(Game::with_bugs(self.title, &self.bugs).unwrap(), self.quirks));
         tokio::spawn(phone.clone().run_monkey());
         let served = phone.clone();
         let server = Server::InMemory(Arc::new(move || {
@@ -99,8 +127,9 @@ impl Trial {
                 .await
                 .unwrap();
             let device = Phone::connect(link.clone(), self.package, &config).await.unwrap();
-            let mut journal =
-                Journal::open(Some(folder.path()), None, About::default(), &config).unwrap();
+            let about =
+                About { seed: self.plan.seed, check: self.strategy.is_some(), ..About::default() };
+            let mut journal = Journal::open(Some(folder.path()), None, about, &config).unwrap();
             journal.is_told = false;
             let pause = if self.plan.dry_run { Pause::None } else { Pause::Auto };
             let fuzzer = Fuzzer::new(None, Some(link), pause, &config);
@@ -109,7 +138,7 @@ impl Trial {
             let (began_ms, length) = (phone.now_ms(), Duration::from_secs(self.seconds));
             let outcome = tokio::time::timeout(
                 length + seconds(30.0),
-                sidecar.remembering(self.repertoire).run(sleep(length)),
+                sidecar.remembering(self.repertoire).inspecting(self.strategy).run(sleep(length)),
             )
             .await;
             (outcome.expect("the run ends"), began_ms)
@@ -136,6 +165,19 @@ impl Ran {
         let failure = self.outcome.failure.iter().map(Error::to_string);
         let troubles = self.all("trouble").into_iter().map(|line| line["message"].to_string());
         troubles.chain(failure).filter(|message| message.contains(words)).count()
+    }
+
+    fn past(&self) -> PastRun {
+        PastRun::read(self.folder.path()).unwrap()
+    }
+
+    /// The page that the game was truly on at that time of the run, if it was never restarted.
+    fn page_at(&self, t_ms: u64) -> usize {
+        self.truth
+            .pages_at_ms
+            .iter()
+            .rfind(|(at, _)| *at <= self.began_ms + t_ms)
+            .map_or(0, |(_, page)| *page)
     }
 
     fn time_of(&self, line: &Value) -> u64 {

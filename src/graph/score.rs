@@ -1,0 +1,127 @@
+//! Reported transitions against true ones, pooled over all apps.
+
+use super::{class_name, in_at_least};
+use crate::{
+    error::{Error, Result},
+    text::{self, note},
+};
+use serde::Serialize;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+/// App, from and to.
+type Edges = BTreeSet<[String; 3]>;
+
+#[derive(Serialize)]
+pub struct Score {
+    pub reported: usize,
+    pub correct: usize,
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+}
+
+#[derive(Serialize)]
+pub struct Scores {
+    pub truth: usize,
+    pub tools: BTreeMap<String, Score>,
+    /// Of what enough tools agree on.
+    pub together: Score,
+}
+
+/// The named columns of each row that is not empty.
+fn rows<const N: usize>(file: &Path, columns: [&str; N]) -> Result<Vec<[String; N]>> {
+    let wanted = columns.join(",");
+    let wrong = |what: String| {
+        Error::Input(format!(
+            "{}: {what}. Save it with commas, and with {wanted} as its first line.",
+            file.display()
+        ))
+    };
+    let mut table = csv::ReaderBuilder::new()
+        .trim(csv::Trim::All)
+        .flexible(true)
+        .from_reader(text::open(file)?);
+    let header = table.headers().map_err(|cause| wrong(cause.to_string()))?.clone();
+    let mut places = [0; N];
+    for (place, name) in places.iter_mut().zip(columns) {
+        let mut found = (0..header.len()).filter(|&place| header[place].eq_ignore_ascii_case(name));
+        *place = found.next().filter(|_| found.next().is_none()).ok_or_else(|| {
+            wrong(format!(
+                "it needs one column `{name}`, and has {:?}",
+                header.iter().take(8).collect::<Vec<_>>()
+            ))
+        })?;
+    }
+    let mut rows = Vec::new();
+    for row in table.records() {
+        let row = row.map_err(|cause| wrong(cause.to_string()))?;
+        let cells = places.map(|place| row.get(place).unwrap_or("").trim().to_string());
+        let line = row.position().map_or(0, csv::Position::line);
+        let mistake = |what: &str, place: usize| {
+            Error::Input(format!("{}, line {line}: `{}` {what}.", file.display(), columns[place]))
+        };
+        if row.iter().all(str::is_empty) || row == header {
+            continue;
+        } else if let Some(place) = cells.iter().position(String::is_empty) {
+            return Err(mistake("is empty. Fill it in, or remove the row", place));
+        } else if let Some(place) = cells.iter().position(|cell| cell.contains(['\u{fffd}', '\n']))
+        {
+            return Err(mistake("has an open quote, or is not in UTF-8. Correct it", place));
+        }
+        rows.push(cells);
+    }
+    Ok(rows)
+}
+
+fn edge(app: String, from: &str, to: &str) -> Option<[String; 3]> {
+    Some([app, class_name(from), class_name(to)]).filter(|[_, from, to]| from != to)
+}
+
+impl Score {
+    fn of(reported: &Edges, truth: &Edges) -> Self {
+        let (correct, reported) = (reported.intersection(truth).count(), reported.len());
+        let share = |count: usize, of: usize| count as f64 / of.max(1) as f64;
+        let f1 = share(2 * correct, reported + truth.len());
+        Self {
+            reported,
+            correct,
+            precision: share(correct, reported),
+            recall: share(correct, truth.len()),
+            f1,
+        }
+    }
+}
+
+pub fn score(truth_file: &Path, reported_file: &Path, agree: usize) -> Result<Scores> {
+    let truth: Edges = rows(truth_file, ["app", "from", "to"])?
+        .into_iter()
+        .filter_map(|[app, from, to]| edge(app, &from, &to))
+        .collect();
+    if truth.is_empty() {
+        return Err(Error::Input(format!(
+            "{} holds no transition. Give --truth a file that does.",
+            truth_file.display()
+        )));
+    }
+    let mut tools = BTreeMap::<String, Edges>::new();
+    for [app, tool, from, to] in rows(reported_file, ["app", "tool", "from", "to"])? {
+        tools.entry(tool).or_default().extend(edge(app, &from, &to));
+    }
+    let known: BTreeSet<_> = truth.iter().map(|[app, ..]| app).collect();
+    let unknown: BTreeSet<_> =
+        tools.values().flatten().map(|[app, ..]| app).filter(|app| !known.contains(app)).collect();
+    if let Some(app) = unknown.first() {
+        note(format!(
+            "apps with no true transition: {}, such as {app:?}. All that is reported for them counts as wrong.",
+            unknown.len()
+        ));
+    }
+    Ok(Scores {
+        truth: truth.len(),
+        together: Score::of(&in_at_least(agree, tools.values().flatten()), &truth),
+        tools: tools.iter().map(|(tool, edges)| (tool.clone(), Score::of(edges, &truth))).collect(),
+    })
+}
