@@ -85,8 +85,8 @@ impl Nats {
     }
 
     fn report(&self, batch: &str, jobs: &Jobs) -> Command {
-        let mut command = self.farm(&["report", batch, "--wait", "--out"]);
-        command.arg(jobs.path("out"));
+        let mut command = self.farm(&["report", batch, "--wait"]);
+        command.arg("--out").arg(jobs.path("out"));
         command
     }
 }
@@ -241,4 +241,59 @@ fn a_password_and_tls_are_used_and_the_password_is_never_printed() {
     nats.url = format!("tls://farm:s3cret@127.0.0.1:{}", nats.port);
     assert_refused(&mut nats.farm(&trusting), 3, &["password"]);
     assert!(!stderr(&nats.farm(&trusting).output().unwrap()).contains("s3cret"));
+}
+
+#[test]
+fn a_creds_file_signs_in_also_as_windows_saves_it() {
+    use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+    use nkeys::KeyPair;
+    use serde_json::json as value;
+    let (operator, account, user) =
+        (KeyPair::new_operator(), KeyPair::new_account(), KeyPair::new_user());
+    let jwt = |issuer: &KeyPair, subject: &KeyPair, claims: Value| {
+        let body =
+            value!({"iss": issuer.public_key(), "sub": subject.public_key(), "nats": claims});
+        let signed = [value!({"typ": "JWT", "alg": "ed25519-nkey"}), body]
+            .map(|part| BASE64.encode(part.to_string()))
+            .join(".");
+        format!("{signed}.{}", BASE64.encode(issuer.sign(signed.as_bytes()).unwrap()))
+    };
+    let limits = value!({"subs": -1, "data": -1, "payload": -1, "conn": -1, "wildcards": true, "disk_storage": -1, "streams": -1, "consumer": -1});
+    let system = KeyPair::new_account();
+    let preload = [(&account, limits), (&system, value!({"subs": -1, "conn": -1}))].map(
+        |(account, limits)| {
+            format!(
+                "{}: {}",
+                account.public_key(),
+                jwt(
+                    &operator,
+                    account,
+                    value!({"type": "account", "version": 2, "limits": limits})
+                )
+            )
+        },
+    );
+    let (folder, trusted) =
+        (Jobs::new(""), jwt(&operator, &operator, value!({"type": "operator", "version": 2})));
+    let (system, preload) = (system.public_key(), preload.join("\n"));
+    folder.write("conf", format!("operator: {trusted}\nsystem_account: {system}\nresolver: MEMORY\nresolver_preload: {{\n{preload}\n}}"));
+    let token = jwt(
+        &account,
+        &user,
+        value!({"type": "user", "version": 2, "subs": -1, "data": -1, "payload": -1}),
+    );
+    let block = |name: &str, text: String| {
+        format!("-----BEGIN {name}-----\r\n{text}\r\n------END {name}------\r\n\r\n")
+    };
+    folder.write(
+        "user.creds",
+        format!(
+            "\u{feff}{}{}",
+            block("NATS USER JWT", token),
+            block("USER NKEY SEED", user.seed().unwrap())
+        ),
+    );
+    let nats = Nats::start_with(folder, &["-c", "conf"]);
+    json(&nats.farm(&["status", "--creds", "user.creds"]).output().unwrap(), 0);
+    assert_refused(&mut nats.farm(&["status"]), 3, &["--creds"]);
 }

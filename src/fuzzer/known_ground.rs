@@ -8,7 +8,7 @@ use crate::{
 };
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-/// A tap may be lost, so a control is only given up after a second.
+/// A tap may be lost, or a change be scenery's, so a control that leads nowhere gets a second.
 const TAPS_IN_VAIN: u32 = 2;
 
 pub struct Control {
@@ -45,7 +45,7 @@ impl Control {
     }
 
     pub fn needs_tap(&self) -> bool {
-        self.taps == 0 || self.taps == self.ignored && !self.is_given_up()
+        self.leads_to.is_none() && self.taps < TAPS_IN_VAIN
     }
 }
 

@@ -76,8 +76,8 @@ fn rows<const N: usize>(file: &Path, columns: [&str; N]) -> Result<Vec<[String; 
     Ok(rows)
 }
 
-fn edge(app: String, from: &str, to: &str) -> Option<[String; 3]> {
-    Some([app, class_name(from), class_name(to)]).filter(|[_, from, to]| from != to)
+fn edge(app: String, from: &str, to: &str) -> [String; 3] {
+    [app, class_name(from), class_name(to)]
 }
 
 impl Score {
@@ -98,7 +98,7 @@ impl Score {
 pub fn score(truth_file: &Path, reported_file: &Path, agree: usize) -> Result<Scores> {
     let truth: Edges = rows(truth_file, ["app", "from", "to"])?
         .into_iter()
-        .filter_map(|[app, from, to]| edge(app, &from, &to))
+        .map(|[app, from, to]| edge(app, &from, &to))
         .collect();
     if truth.is_empty() {
         return Err(Error::Input(format!(
@@ -108,7 +108,7 @@ pub fn score(truth_file: &Path, reported_file: &Path, agree: usize) -> Result<Sc
     }
     let mut tools = BTreeMap::<String, Edges>::new();
     for [app, tool, from, to] in rows(reported_file, ["app", "tool", "from", "to"])? {
-        tools.entry(tool).or_default().extend(edge(app, &from, &to));
+        tools.entry(tool).or_default().insert(edge(app, &from, &to));
     }
     let known: BTreeSet<_> = truth.iter().map(|[app, ..]| app).collect();
     let unknown: BTreeSet<_> =

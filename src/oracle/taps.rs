@@ -36,12 +36,16 @@ pub struct Tap<'a> {
     pub after: Option<&'a Picture>,
 }
 
+/// What changes on one screen with no touch to cause it.
 #[derive(Default)]
 struct Motion {
-    /// What has begun to change with no touch before it, as a blinking light does.
+    /// On arrival, before any tap: all of it, and what then came to rest.
+    at_first: Changes,
+    fitful: Changes,
+    /// Now and again, as a blinking light does.
     sudden: Changes,
-    /// All that may be no response.
-    any: Changes,
+    /// What has kept moving, up to the tap that is being judged. A tap may start an animation.
+    so_far: Changes,
 }
 
 pub fn area(widget: &Widget) -> Rect {
@@ -51,34 +55,46 @@ pub fn area(widget: &Widget) -> Rect {
 
 fn motion_by_screen(run: &PastRun) -> HashMap<usize, Motion> {
     let (mut motions, mut last) = (HashMap::<usize, Motion>::new(), None::<&Response>);
-    for line in &run.lines {
-        let Event::Response(response) = &line.event else { continue };
+    for response in responses(run) {
         let before = last
             .replace(response)
             .filter(|last| last.from == response.from && last.to == response.from);
         let Some((screen, idle)) = response.from.zip(response.idle.as_ref()) else { continue };
         let motion = motions.entry(screen).or_default();
-        // On arrival, things may still be flying in. After a tap, its response may be fading.
-        let by_itself =
-            before.map(|before| idle.changed.beyond(&before.changed.with(&idle.moving)));
-        motion.any =
-            motion.any.with(&idle.moving).with(by_itself.as_ref().unwrap_or(&idle.changed));
-        motion.sudden = motion.sudden.with(&by_itself.unwrap_or_default());
+        match before {
+            // A response may still be fading, and on arrival things may still be flying in.
+            Some(before) => {
+                let by_itself = idle.changed.beyond(&before.changed.with(&idle.moving));
+                motion.sudden = motion
+                    .sudden
+                    .with(&by_itself)
+                    .with(&idle.changed.within(&motion.fitful).beyond(&idle.moving));
+            }
+            None => {
+                motion.at_first = motion.at_first.with(&idle.changed);
+                motion.fitful = motion.fitful.with(&idle.changed.beyond(&idle.moving));
+            }
+        }
     }
     motions
 }
 
-/// With no thought for how long it was waited for.
-fn effect(response: &Response, motion: &Motion) -> Effect {
-    let now_moving =
-        response.idle.as_ref().map_or(motion.any.clone(), |idle| idle.moving.with(&motion.sudden));
+/// With no thought for how long it was waited for. `next` is the response after it.
+fn effect(response: &Response, next: Option<&Response>, motion: &mut Motion) -> Effect {
+    let moving = |response: &Response| response.idle.as_ref().map(|idle| idle.moving.clone());
+    motion.so_far = motion.so_far.with(&moving(response).unwrap_or_default());
+    let any = motion.so_far.with(&motion.at_first).with(&motion.sudden);
+    let afterwards =
+        next.filter(|next| next.from == response.from).and_then(moving).unwrap_or_default();
+    let around = moving(response)
+        .map_or(any.clone(), |moving| moving.with(&afterwards).with(&motion.sudden));
     if response.to.is_some_and(|to| Some(to) != response.from)
-        || !response.changed.beyond(&motion.any).is_empty()
+        || !response.changed.beyond(&any).is_empty()
     {
         Effect::Answered
     } else if response.to.is_some()
-        && now_moving.share() < MOST_MOTION
-        && response.changed.beyond(&now_moving).is_empty()
+        && around.share() < MOST_MOTION
+        && response.changed.beyond(&around).is_empty()
     {
         Effect::Ignored
     } else {
@@ -86,8 +102,15 @@ fn effect(response: &Response, motion: &Motion) -> Effect {
     }
 }
 
+fn responses(run: &PastRun) -> impl Iterator<Item = &Response> {
+    run.lines.iter().filter_map(|line| match &line.event {
+        Event::Response(response) => Some(response),
+        _ => None,
+    })
+}
+
 pub fn read(run: &PastRun) -> Vec<Tap<'_>> {
-    let (motions, still) = (motion_by_screen(run), Motion::default());
+    let (mut motions, mut later) = (motion_by_screen(run), responses(run).skip(1));
     let (mut taps, mut step, mut pictures) = (Vec::<Tap>::new(), None, HashMap::new());
     let mut controls = HashMap::<usize, Vec<(Widget, usize)>>::new();
     // For each silence, the last time that the screen was known to be silent, and if it was final.
@@ -111,10 +134,8 @@ pub fn read(run: &PastRun) -> Vec<Tap<'_>> {
             }
             Event::Break { .. } => silences.push((0, true)),
             Event::Response(response) => {
-                let effect = effect(
-                    response,
-                    response.from.and_then(|from| motions.get(&from)).unwrap_or(&still),
-                );
+                let motion = motions.entry(response.from.unwrap_or(usize::MAX)).or_default();
+                let effect = effect(response, later.next(), motion);
                 has_ended = effect == Effect::Answered;
                 silences[number].0 = if has_ended { silences[number].0 } else { line.t_ms };
                 let tapped = step.take().filter(|(step, _)| step.t_ms == response.step_ms);

@@ -61,6 +61,8 @@ pub struct Hub {
 
 impl Access {
     async fn connect(&self) -> Result<(async_nats::Client, String)> {
+        // Our dependencies bring two providers, and rustls will not choose.
+        let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let written = if self.nats.contains("://") {
             self.nats.clone()
         } else {

@@ -54,21 +54,19 @@ async fn hunt(bug: Option<Bug>, trial: Trial) -> [usize; 3] {
 fn planted_bugs_are_found_and_sound_taps_are_not_flagged() {
     let is_full = std::env::var_os("SLIDESCOUT_ALL_TRIALS").is_some();
     let sum = |a: [usize; 3], b: [usize; 3]| [0, 1, 2].map(|n| a[n] + b[n]);
-    for (flaw, usual) in [(Flaw::Dead, 3), (Flaw::Blank, 4), (Flaw::Freeze, 1)] {
+    let mut is_met = true;
+    for (flaw, usual) in [(Flaw::Dead, 4), (Flaw::Blank, 4), (Flaw::Freeze, 1)] {
         let planted: Vec<_> =
             (0..buttons().count()).filter(|&button| is_full || button == usual).collect();
         let run = |&button: &usize| {
-            on_its_own_clock(hunt(
-                Some(Bug { flaw, button }),
-                fair(if is_full { 900 } else { 120 }, 0, every_widget()),
-            ))
+            on_its_own_clock(hunt(Some(Bug { flaw, button }), fair(900, 0, every_widget())))
         };
         let [found, flagged, sound] = planted.par_iter().map(run).reduce(|| [0; 3], sum);
         println!(
             "{flaw:?}: found {found} of {}; flagged {flagged} of {sound} other taps",
             planted.len()
         );
-        assert!(10 * found >= 9 * planted.len() && 1000 * flagged <= 12 * sound, "{flaw:?}");
+        is_met &= 10 * found >= 9 * planted.len() && 1000 * flagged <= 12 * sound;
     }
     for strategy in [Some(Strategy::Random), None] {
         let run = |seed| {
@@ -83,8 +81,9 @@ fn planted_bugs_are_found_and_sound_taps_are_not_flagged() {
             "no bug, {}: flagged {flagged} of {sound} taps",
             if strategy.is_some() { "--check" } else { "a plain run" }
         );
-        assert!(sound > 15 && 1000 * flagged <= 12 * sound);
+        is_met &= sound > 15 && 1000 * flagged <= 12 * sound;
     }
+    assert!(is_met);
 }
 
 #[tokio::test(start_paused = true)]

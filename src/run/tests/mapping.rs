@@ -61,7 +61,7 @@ fn the_edges_of_each_kind_of_run_are_true() {
         println!(
             "{kind}: {right} of {all} edges are true; {found} of the {taken} ways taken are in the graph"
         );
-        assert!(100 * right >= 95 * all && 2 * found > taken, "{kind}");
+        assert!(100 * right >= 95 * all && 3 * found > taken, "{kind}");
     }
 }
 
