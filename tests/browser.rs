@@ -201,3 +201,14 @@ fn a_lone_dead_button_of_a_page_is_found_beside_an_animation() {
         "{findings:?}"
     );
 }
+
+#[test]
+fn a_game_that_hangs_just_before_the_end_fails() {
+    let scratch = Scratch::with_page(
+        "<h1>Pond</h1><script>onpointerdown = () => setTimeout(() => { for (;;); }, 200)</script>",
+    );
+    let exploring = scratch.start(&["explore"]);
+    eventually("it touches", || !scratch.events("step").is_empty());
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert_eq!(json(&exploring.end_with("INT"), 1)["causes"][0]["kind"], "hang");
+}

@@ -279,3 +279,40 @@ fn every_mistake_is_named_by_its_line_before_anything_starts() {
     assert!(message.contains("line 2") && message.contains("line 6"), "{message}");
     assert_refused(&mut Jobs::new("version = 2\nnew_key = 1").run(&[]), 2, &["`version` is 2"]);
 }
+
+#[test]
+fn a_fuzzer_that_ends_with_its_phone_is_not_the_games_result() {
+    let phone = Phone::start(&[]);
+    let jobs = Jobs::new(format!(
+        "[[job]]\npackage = '{PACKAGE}'\nduration = '5m'\nfuzzer = 'until [ -e gone ]; do sleep 0.1; done'"
+    ));
+    jobs.write("quick.toml", "device.lost_after_ms = 1000");
+    let mut farm =
+        jobs.run(&["--serial", "arcade-1", "--config", jobs.path("quick.toml").to_str().unwrap()]);
+    let farm = Running::start(farm.env("ANDROID_ADB_SERVER_PORT", phone.port.to_string()));
+    eventually("the game is seen", || {
+        fs::read_dir(jobs.path("out/runs"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|run| !events(&run.path(), "page").is_empty())
+    });
+    drop(phone);
+    jobs.write("gone", "");
+    assert_eq!(common::json(&farm.wait(), 3)["errors"], 1);
+}
+
+#[test]
+fn a_job_that_names_another_game_is_run_again() {
+    let jobs = Jobs::new("");
+    let id_for = |game: &str| {
+        jobs.write(&format!("{game}/dist/index.html"), "");
+        jobs.write(
+            "jobs.toml",
+            format!("[[job]]\nname = 'pond'\nurl = '{game}/dist'\nduration = '1s'"),
+        );
+        common::json(&jobs.run(&[]).env("SLIDESCOUT_CHROMIUM", "false").output().unwrap(), 3);
+        jobs.job("pond")["runs"][0]["id"].clone()
+    };
+    assert!(id_for("a") == id_for("a") && id_for("a") != id_for("b"));
+}

@@ -297,3 +297,14 @@ fn a_creds_file_signs_in_also_as_windows_saves_it() {
     json(&nats.farm(&["status", "--creds", "user.creds"]).output().unwrap(), 0);
     assert_refused(&mut nats.farm(&["status"]), 3, &["--creds"]);
 }
+
+#[test]
+fn workers_that_are_stopped_cost_a_job_none_of_its_tries() {
+    let (nats, jobs) = (Nats::start(), Jobs::many(1, "10m"));
+    nats.submit(&jobs, &[]);
+    for _ in 0..8 {
+        let worker = nats.worker("log", &[]);
+        eventually("it begins", || nats.folder.read("log").contains("begins"));
+        json(&worker.end_with("TERM"), 0);
+    }
+}

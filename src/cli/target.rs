@@ -62,7 +62,9 @@ pub fn adb_server() -> Result<Server> {
 impl Target {
     /// What its memory is kept under. A phone does not say before the run.
     pub fn game_name(&self) -> Option<String> {
-        self.arcade.map(Title::name).or(self.url.as_deref().map(Site::game_name))
+        self.arcade
+            .map(Title::name)
+            .or(self.url.as_deref().map(|url| Site::game_name(url, ".".as_ref())))
     }
 
     pub async fn start_arcade(&self) -> Result<Option<Arcade>> {

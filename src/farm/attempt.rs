@@ -72,10 +72,14 @@ struct Ready {
 impl Attempt {
     pub async fn run(self, phone: Option<Link>, repertoire: Option<Repertoire>) -> Ending {
         let (stop, device) = (&self.shop.stop, phone.as_ref().map(|link| link.serial.clone()));
-        let Ready { sidecar, _arcade } = match stop.unless_asked(self.make_ready(phone)).await {
+        let Ready { sidecar, _arcade } = match stop
+            .unless_asked(self.make_ready(phone.clone()))
+            .await
+        {
             None => return Ending::Stopped,
             Some(Err(Setback::Device(why))) if device.is_some() => return Ending::PhoneLost(why),
             Some(Err(Setback::Device(why) | Setback::Job(why))) => {
+                (self.shop.write_page)(&self.folder);
                 return Ending::Done(
                     Box::new(RunResult { device, ..RunResult::error(self.task.label(), why) }),
                     Vec::new(),
@@ -95,6 +99,12 @@ impl Attempt {
         outcome.causes.all.extend(self.findings());
         (self.shop.write_page)(&self.folder);
         let lessons = std::mem::take(&mut outcome.lessons);
+        // A fuzzer gives up on a lost phone sooner than we do.
+        if let Some(link) = phone.filter(|_| outcome.fuzzer_status.is_some() && !is_stopped)
+            && let Err(lost) = link.ask("true").await
+        {
+            return Ending::PhoneLost(lost.to_string());
+        }
         match &outcome.failure {
             _ if is_stopped => Ending::Stopped,
             Some(why) if outcome.has_lost_device && device.is_some() => {
@@ -148,6 +158,10 @@ impl Attempt {
                 (.., Some(status)) => (
                     Status::Failed,
                     Some(self.complaint("fuzzer", &format!("ended with {status}"))),
+                ),
+                (.., None) if fuzzer_status.is_some() && counts.pages == 0 => (
+                    Status::Error,
+                    Some(self.complaint("fuzzer", "ended before the game was seen")),
                 ),
                 _ => (Status::Passed, None),
             };
@@ -315,7 +329,7 @@ impl Attempt {
 
     fn complaint(&self, role: &str, what: &str) -> String {
         format!(
-            "its `{role}` command {what}. See {COMMANDS_LOG} in {}.",
+            "its `{role}` command {what}. See runs/{}/{COMMANDS_LOG}.",
             self.task.label().folder_name()
         )
     }

@@ -33,10 +33,14 @@ fn filled(mut text: &str, fill: impl Fn(usize, Option<char>) -> String) -> Strin
         match (quote, letter) {
             _ if is_escaped => {}
             (None, '\'' | '"') => quote = Some(letter),
+            // A comment is as a quote that the line's end closes.
+            (None, '#') if result.chars().next_back().is_none_or(char::is_whitespace) => {
+                quote = Some('\n')
+            }
             (Some(open), _) if letter == open => quote = None,
             _ => {}
         }
-        is_escaped = !is_escaped && letter == '\\' && quote != Some('\'');
+        is_escaped = !is_escaped && letter == '\\' && !matches!(quote, Some('\'' | '\n'));
         result.push(letter);
         text = &text[letter.len_utf8()..];
     }
@@ -84,8 +88,10 @@ mod tests {
     fn a_serial_is_one_word_of_text_in_and_out_of_quotes() {
         let serial = "a b'; echo \"$(echo no)\" {seed}";
         let values = [serial, "com.game", "7", "/out"].map(String::from);
-        let script =
-            Command::Script(r#"printf '[%s]' {serial} "{serial}" 'x{serial}' \'{seed}"#.into());
+        let script = Command::Script(
+            "# it's a comment\n".to_string()
+                + r#"printf '[%s]' {serial} "{serial}" 'x{serial}' \'{seed}"#,
+        );
         let words = Command::Words(
             ["printf", "[%s]", "{serial}", "{serial}", "x{serial}", "'{seed}"]
                 .map(String::from)

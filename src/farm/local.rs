@@ -63,6 +63,12 @@ impl Farm<'_> {
         ));
         let (for_phones, for_browsers): (VecDeque<_>, _) =
             left.into_iter().partition(|waiting| self.tasks[waiting.index].job.needs_phone());
+        if phones.is_empty() && !for_phones.is_empty() {
+            note(format!(
+                "{} of them need a phone, and cannot run. Name each phone with --serial.",
+                for_phones.len()
+            ));
+        }
         let progress = Progress {
             results: results.into(),
             done: done.into(),
@@ -154,6 +160,7 @@ impl Farm<'_> {
         progress: &Progress,
     ) -> Option<String> {
         let task = &self.tasks[index];
+        note(format!("{} begins", task.label()));
         let (key, memory) =
             (&task.job.memory_key, self.memory.as_ref().filter(|_| !task.no_escape));
         let without = |error| note(format!("going on without the memory of {key:?}: {error}"));

@@ -85,7 +85,9 @@ impl RunResult {
             version: VERSION,
             label,
             status,
-            reason,
+            // What is a flag elsewhere is a job's key here.
+            reason: reason
+                .map(|reason| reason.replace("--url", "`url`").replace("--package", "`package`")),
             device: None,
             counts: Counts::default(),
             causes: Vec::new(),

@@ -22,6 +22,8 @@ pub enum Game {
     Package {
         name: String,
         apk: Option<PathBuf>,
+        /// Tells one APK from another, wherever it lies.
+        build: Option<String>,
         clear_data: bool,
     },
 }

@@ -2,7 +2,7 @@
 
 use super::patience::Patience;
 use crate::{
-    frame::{Frame, Point, Rect, colour_at},
+    frame::{Frame, Point, Rect, colour_at, colour_gap},
     gesture::{Gesture, GestureKind, propose_controls},
     record::Widget,
 };
@@ -16,6 +16,7 @@ const BLIND_SHARE: f64 = 0.1;
 const MAX_REMEMBERED: usize = 50_000;
 /// In working pixels. Coarse, so that a button that pulses stays one widget.
 const CELL: f32 = 20.0;
+const EDGE: u8 = 40;
 
 /// A widget is known by its place, size and colour, which outlast an animated backdrop.
 #[derive(PartialEq, Eq, Hash)]
@@ -79,7 +80,21 @@ pub(super) fn described(widget: &Rect, frame: &Frame) -> Widget {
     let colour = [0, 1, 2].map(|channel| {
         *colours.map(|colour| colour[channel]).select_nth_unstable(spots.len() / 2).1
     });
-    Widget { bounds: [min.x, min.y, max.x, max.y], colour, declared: false }
+    Widget {
+        bounds: [min.x, min.y, max.x, max.y],
+        colour,
+        outlined: is_outlined(widget, frame),
+        declared: false,
+    }
+}
+
+fn is_outlined(widget: &Rect, frame: &Frame) -> bool {
+    let has_edge = |way: Point| {
+        let edge = widget.centre() + way.component_mul(&widget.extent()) / 2.0;
+        let at = |offset: i8| colour_at(&frame.picture, edge + way * f32::from(offset));
+        (-5..=2).any(|inward| colour_gap(at(inward), at(4)) >= EDGE)
+    };
+    [Point::x(), -Point::x(), Point::y(), -Point::y()].into_iter().all(has_edge)
 }
 
 /// Buttons tend to be large, bright and near the middle.

@@ -62,13 +62,12 @@ impl Place {
             .map(in_working)
             .filter(|area| (1.0..0.3 * whole.area()).contains(&area.area()))
             .collect();
-        let control = |(index, area): (usize, &Rect)| Control {
-            tap: touch(area.centre(), None, frame),
-            widget: Widget { declared: index < declared.len(), ..described(area, frame) },
-            appeal: appeal(area, frame).max(1.0),
-            taps: 0,
-            ignored: 0,
-            leads_to: None,
+        let control = |(index, area): (usize, &Rect)| {
+            let widget = Widget { declared: index < declared.len(), ..described(area, frame) };
+            let likelihood = if widget.declared || widget.outlined { 1.0 } else { 0.03 };
+            let (tap, appeal) =
+                (touch(area.centre(), None, frame), likelihood * appeal(area, frame).max(1.0));
+            Control { tap, widget, appeal, taps: 0, ignored: 0, leads_to: None }
         };
         let mut controls: Vec<_> =
             controls(&frame.picture, &declared).iter().enumerate().map(control).collect();

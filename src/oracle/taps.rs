@@ -121,11 +121,11 @@ pub fn read(run: &PastRun) -> Vec<Tap<'_>> {
             Event::Step { gesture, widget } => {
                 step = widget.filter(|_| gesture.kind == "tap").map(|widget| (line, widget))
             }
-            Event::Screen { screen, .. } => {
+            Event::Screen { screen, touch_ms, .. } => {
                 pictures.extend(line.picture.iter().map(|picture| (*screen, picture)));
                 // What came late may be the response to the last tap.
                 let is_late =
-                    |tap: &&mut Tap| tap.silence == number && tap.effect == Effect::Ignored;
+                    |tap: &&mut Tap| Some(tap.t_ms) == *touch_ms && tap.effect == Effect::Ignored;
                 taps.last_mut()
                     .filter(is_late)
                     .into_iter()

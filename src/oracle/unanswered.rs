@@ -17,6 +17,8 @@ const LEAST_TAPS: usize = 2;
 const SAME_COLOUR: u8 = 24;
 /// More that look alike are the pieces of a board, of which only some can be played.
 const LARGEST_MENU: usize = 9;
+/// So many square buttons that all ignore taps are there to be dragged.
+const SMALLEST_BOARD: usize = 3;
 
 struct Control<'a> {
     widget: Widget,
@@ -39,16 +41,23 @@ impl Control<'_> {
             }
     }
 
+    /// Scenery too may seem to answer now and then, above all when it was not watched first.
+    fn is_reliable(&self) -> bool {
+        let is_sure = |tap: &&&Tap| {
+            tap.effect == Effect::Answered
+                && (tap.response.idle.is_some() || tap.response.to != tap.response.from)
+        };
+        2 * self.taps.iter().filter(is_sure).count() > self.taps.len()
+    }
+
     /// Why it ought to answer.
     fn claim(&self, all: &BTreeMap<usize, Self>) -> Option<String> {
         if self.has_answered {
             return Some("it has answered at other times".into());
-        } else if self.widget.declared {
-            return Some("the page declares it a button".into());
         }
-        // The same widget on a screen that differs a little is no witness for itself.
         let twins = all.values().filter(|other| self.is_twin(other));
-        let places = |has_answered: bool| {
+        // One widget on several screens counts once.
+        let places = |is_reliable: bool| {
             let place = |twin: &Self| {
                 area(&twin.widget)
                     .centre()
@@ -57,14 +66,21 @@ impl Control<'_> {
             };
             twins
                 .clone()
-                .filter(|twin| twin.has_answered == has_answered)
+                .filter(|twin| twin.is_reliable() == is_reliable)
                 .map(place)
                 .collect::<BTreeSet<[i32; 2]>>()
         };
         let (live, mute) = (places(true), places(false));
-        let is_menu = live.union(&mute).count() <= LARGEST_MENU;
-        (is_menu && live.len() >= mute.difference(&live).count().max(1))
-            .then(|| "others that look like it do answer".into())
+        let (is_menu, mute) =
+            (live.union(&mute).count() <= LARGEST_MENU, mute.difference(&live).count());
+        let extent = area(&self.widget).extent();
+        let is_cell_of_a_board = extent.max() < 1.3 * extent.min() && mute >= SMALLEST_BOARD;
+        if self.widget.declared && !is_cell_of_a_board {
+            Some("the page declares it a button".into())
+        } else {
+            (self.widget.outlined && is_menu && live.len() >= mute.max(1))
+                .then(|| "others that look like it do answer".into())
+        }
     }
 }
 
@@ -103,7 +119,7 @@ pub fn find(run: &PastRun, taps: &[Tap]) -> Vec<Finding> {
             .filter(|(_, control)| control.screen == silence[0].screen && control.has_answered);
         let has_lost_one = ignored.iter().any(|tap| controls[&tap.control].has_answered);
         if count < 2
-            || ignored.len() < 2 * LEAST_TAPS
+            || ignored.len() <= LEAST_TAPS
             || !has_lost_one && !live.map(|(id, _)| id).all(is_tried) && !has_stopped(taps, silence)
         {
             continue;

@@ -149,6 +149,9 @@ pub struct Widget {
     /// In pixels of the screen.
     pub bounds: [f32; 4],
     pub colour: [u8; 3],
+    /// It has an edge on all four sides, as a patch of a texture has not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outlined: bool,
     /// The game's own page says that it is a control.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub declared: bool,

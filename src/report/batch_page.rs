@@ -1,6 +1,6 @@
 //! A batch as one page: what went wrong most widely, and then each game, the worst first.
 
-use super::html::document;
+use super::{html::document, run_chart::clock};
 use crate::{
     farm::results::{Batch, JobResult, SharedCause, Status},
     record::Counts,
@@ -22,6 +22,7 @@ pub fn batch_page(batch: &Batch) -> String {
         batch.jobs.iter().map(|job| job.name.as_str()).zip(0..).collect();
     let (tally, pages) =
         (&batch.summary, [false, true].map(|alone| total(alone, |counts| counts.pages.into())));
+    let has_cases = total(false, |counts| counts.tarpits.saturating_sub(counts.escaped).into()) > 0;
     let body = html! {
         dl.figures {
             div { dt { "games passed" } dd { (tally.passed) " of " (tally.total) } }
@@ -31,16 +32,16 @@ pub fn batch_page(batch: &Batch) -> String {
             div { dt { "tarpits passed" } dd { (total(false, |counts| counts.escaped.into())) " of " (total(false, |counts| counts.tarpits.into())) } }
             div { dt { "pages" } dd { (pages[0]) @if compares { " " small { (pages[1]) " alone" } } } }
         }
-        h2 { "Errors by cause" }
+        h2 { "The games' errors, by cause" }
         @if batch.causes.is_empty() { p { "None." } }
         @for cause in batch.causes.iter().take(MOST_CAUSES) { (shared_cause(cause, &rows)) }
         @if batch.causes.len() > MOST_CAUSES { p { "The other " (batch.causes.len() - MOST_CAUSES) " are in results.json." } }
         h2 { "Games" }
-        p { small { "Figures are sums over a game's seeds. Tarpits that were not passed are in the folder " code { "cases" } "." } }
+        p { small { "Figures are sums over a game's seeds. " @if has_cases { "Tarpits that were not passed are in the folder " code { "cases" } "." } } }
         div.wide { table.games {
             thead { tr {
                 th { "game" } th.words { "result" } th { "errors" } th { "pages" } @if compares { th { "pages alone" } }
-                th { "tarpits passed" } th { "time stuck" } th.words { "runs" }
+                th { "tarpits passed" } th { "time" } th { "stuck" } th.words { "runs" }
             } }
             tbody { @for (job, row) in batch.jobs.iter().zip(0..) { (game(job, row, compares)) } }
         } }
@@ -81,6 +82,7 @@ fn game(job: &JobResult, row: usize, compares: bool) -> Markup {
         td { (job.sum(false, |counts| counts.pages.into())) }
         @if compares { td { (job.sum(true, |counts| counts.pages.into())) } }
         td { (job.sum(false, |counts| counts.escaped.into())) " of " (job.sum(false, |counts| counts.tarpits.into())) }
+        td { (clock(job.sum(false, |counts| counts.duration_ms))) }
         td { (job.stuck_percent()) "%" }
         td.words { @for run in &job.runs { @if let Some(folder) = &run.folder {
             a href=(link(folder)) { "seed " (run.label.seed) @if run.label.no_escape { " alone" } } " "

@@ -300,6 +300,10 @@ impl Device for Browser {
     }
 
     async fn finish(&mut self) -> bool {
+        // It may have frozen too lately for a deadline to have passed.
+        if !self.is_frozen && !self.warden.findings().is_broken {
+            let _ = self.in_tab("Runtime.evaluate", json!({"expression": "0"})).await;
+        }
         if self.is_frozen {
             self.warden.findings().crash("hang");
         }

@@ -54,13 +54,13 @@ impl Site {
         Ok(Self { page, allowed: is_confined.then_some(hosts), _server: server })
     }
 
-    /// The same on every machine, wherever a local game's folder lies.
-    pub fn game_name(address: &str) -> String {
-        let (file, _) = split_query(address);
-        let page = page_in_root(&file, None).ok().and_then(|(folder, page)| {
-            Some(format!("{}/{}", folder.file_name()?.display(), page.first()?))
-        });
-        page.unwrap_or(address.into())
+    /// A local game's is its page's path from `base`, which is the same in every checkout.
+    pub fn game_name(address: &str, base: &Path) -> String {
+        let (file, query) = split_query(address);
+        let Ok((folder, page)) = page_in_root(&file, None) else { return address.into() };
+        let (page, base) =
+            (folder.join(page.join("/")), base.join(".").canonicalize().unwrap_or_default());
+        format!("{}{query}", page.strip_prefix(base).unwrap_or(&page).display())
     }
 
     /// Our own server is the proxy for every host that is not allowed, and it forwards nothing.

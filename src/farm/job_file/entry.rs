@@ -6,7 +6,7 @@ use crate::{
     config::Config,
     device::browser::{Site, site},
     farm::{
-        command::Command,
+        command::{Command, PLACEHOLDERS},
         task::{Game, Job},
     },
     frame::Size,
@@ -92,6 +92,13 @@ fn duration(value: &Value) -> Result<u64, String> {
 
 fn command(command: &Command) -> Result<Command, String> {
     plain_text(&serde_json::json!(command).to_string())?;
+    if let Command::Script(script) = command
+        && script
+            .split_once("<<")
+            .is_some_and(|(_, rest)| PLACEHOLDERS.iter().any(|name| rest.contains(name)))
+    {
+        return Err("nothing is filled in after a <<. Write $SLIDESCOUT_SERIAL, _PACKAGE, _SEED or _OUT there.".into());
+    }
     Some(command.clone())
         .filter(|command| !command.is_empty())
         .ok_or("the command is empty. Fill it in, or remove the key.".into())
@@ -249,8 +256,16 @@ impl Entry {
                     .as_ref()
                     .or(defaults.clear_data.as_ref())
                     .is_some_and(|clear| *clear.get_ref());
+                let stamp = |(written, file): (&Spanned<String>, &PathBuf)| {
+                    format!(
+                        "{} {}",
+                        written.get_ref(),
+                        file.metadata().map_or(0, |found| found.len())
+                    )
+                };
+                let build = self.apk.as_ref().zip(apk.as_ref()).map(stamp);
                 let (game, name) = (
-                    Game::Package { name: package.clone(), apk, clear_data },
+                    Game::Package { name: package.clone(), apk, build, clear_data },
                     name.clone().unwrap_or(package.clone()),
                 );
                 // One app may hold many mini-games.
@@ -333,7 +348,10 @@ fn local_games(
         let (root, parts) = site::page_in_root(&file, root).map_err(|error| {
             error.to_string().replace("--url", "`url`").replace("--root", "`root`")
         })?;
-        Ok((Game::Folder { root, page: parts.join("/") + &query }, Site::game_name(address)))
+        Ok((
+            Game::Folder { root, page: parts.join("/") + &query },
+            Site::game_name(address, folder),
+        ))
     };
     let short = |path: &str| {
         path.trim_start_matches("./")

@@ -33,7 +33,7 @@ use std::{
 use tokio::time::{sleep, timeout};
 
 /// A task that could not run is tried this often. One whose workers vanish gets some more, since a
-/// worker that is stopped takes sound tasks with it.
+/// worker that is killed takes sound tasks with it.
 const MOST_TRIES: i64 = 3;
 const MOST_DELIVERIES: i64 = 6;
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(500);
@@ -123,11 +123,24 @@ impl Worker<'_> {
         let handled = handled
             .map_err(|error| note(format!("a job goes back to the queue: {error}")))
             .unwrap_or(Handled::Returned);
+        // Our own stop is none of the job's tries, so it is queued afresh.
+        let is_ours = handled == Handled::Returned && self.shop.stop.is_asked();
+        let requeue = async {
+            self.hub
+                .jetstream
+                .publish(message.subject.clone(), message.payload.clone())
+                .await
+                .ok()?
+                .await
+                .ok()
+        };
+        let is_requeued =
+            is_ours && timeout(RETRY_AFTER, requeue).await.is_ok_and(|stored| stored.is_some());
         let delay = (!self.shop.stop.is_asked()).then_some(RETRY_AFTER);
         // If this is lost, the task comes again and is found to be done.
         let _ = timeout(
             RETRY_AFTER,
-            message.ack_with(if handled == Handled::Settled {
+            message.ack_with(if handled == Handled::Settled || is_requeued {
                 AckKind::Ack
             } else {
                 AckKind::Nak(delay)
