@@ -5,6 +5,8 @@ use crate::record::{Event, PastRun, Picture};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+const SIGHTINGS_OF_A_DOUBTFUL_EDGE: u32 = 3;
+
 #[derive(Serialize)]
 pub struct Node {
     pub id: usize,
@@ -26,6 +28,8 @@ pub struct Edge {
     /// Those of the first such touch.
     pub points: Vec<[f64; 2]>,
     pub count: u32,
+    #[serde(skip)]
+    is_sure: bool,
 }
 
 #[derive(Serialize)]
@@ -47,9 +51,9 @@ impl RunGraph {
                 Event::Step { gesture, .. } => _ = touches.insert(line.t_ms, (gesture, false)),
                 Event::Gesture { gesture, .. } => _ = touches.insert(line.t_ms, (gesture, true)),
                 Event::Activity { screen, name } => _ = names.insert(*screen, class_name(name)),
-                &Event::Screen { screen, from, touch_ms, blank } => {
+                &Event::Screen { screen, from, touch_ms, blank, doubtful } => {
                     pictures.extend(line.picture.iter().map(|picture| (screen, picture)));
-                    arrivals.push((line.t_ms, screen, from, touch_ms, blank));
+                    arrivals.push((line.t_ms, screen, from, touch_ms, blank, doubtful));
                 }
                 // A restart or another window is only known some time after it showed.
                 Event::Break { since_ms, activity, .. } => {
@@ -60,7 +64,7 @@ impl RunGraph {
             }
         }
         let (mut nodes, mut edges) = (BTreeMap::new(), BTreeMap::new());
-        for (first_ms, id, from, touch_ms, blank) in arrivals {
+        for (first_ms, id, from, touch_ms, blank, is_doubtful) in arrivals {
             let (activity, picture) =
                 (names.get(&id).cloned(), pictures.get(&id).copied().cloned());
             let node = nodes.entry(id).or_insert(Node {
@@ -80,10 +84,20 @@ impl RunGraph {
                 .map_or(("other", &[][..], false), |(touch, is_ours)| {
                     (&touch.kind, &touch.points, *is_ours)
                 });
-            let edge =
-                Edge { from, to: id, by: by.into(), unlocked, points: points.into(), count: 0 };
-            edges.entry((from, id, by, unlocked)).or_insert(edge).count += 1;
+            let edge = Edge {
+                from,
+                to: id,
+                by: by.into(),
+                unlocked,
+                points: points.into(),
+                count: 0,
+                is_sure: false,
+            };
+            let edge = edges.entry((from, id, by, unlocked)).or_insert(edge);
+            edge.count += 1;
+            edge.is_sure |= !is_doubtful || edge.count >= SIGHTINGS_OF_A_DOUBTFUL_EDGE;
         }
+        edges.retain(|_, edge| edge.is_sure);
         Self {
             screens: nodes.into_values().collect(),
             edges: edges.into_values().collect(),

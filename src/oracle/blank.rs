@@ -14,7 +14,7 @@ pub fn find(run: &PastRun) -> Vec<Finding> {
     let mut has_begun = false;
     for (index, line) in run.lines.iter().enumerate() {
         let (screen, from, touch_ms, is_blank) = match line.event {
-            Event::Screen { screen, from, touch_ms, blank } => (screen, from, touch_ms, blank),
+            Event::Screen { screen, from, touch_ms, blank, .. } => (screen, from, touch_ms, blank),
             Event::Step { widget, .. } => {
                 steps.insert(line.t_ms, (widget, line.picture.as_ref()));
                 continue;

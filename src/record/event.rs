@@ -37,6 +37,9 @@ pub enum Event<G = Gesture> {
         touch_ms: Option<u64>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         blank: bool,
+        /// Another fuzzer had time to pass through a screen between two frames.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        doubtful: bool,
     },
     Activity {
         screen: usize,

@@ -16,6 +16,8 @@ use std::collections::HashSet;
 const TOUCH_TELLS_MS: u64 = 2000;
 /// After so long with no frame, anything may have happened.
 const LONGEST_GAP_MS: u64 = 15_000;
+/// In a longer time between two frames, another fuzzer may go through a whole screen.
+const CLOSE_WATCH_MS: u64 = 600;
 const MOST_STRAYS: usize = 8;
 const MOST_ACTIVITIES: usize = 1000;
 
@@ -43,8 +45,12 @@ pub struct Trail {
     cause_ms: Option<u64>,
     /// Frames of no known screen that were, or may have been, touched.
     strays: Vec<Cells>,
+    /// The longest time between two frames since the last that was settled.
+    unseen_ms: u64,
     /// The screens whose activity has been asked for, and the activities met away from the game.
     named: HashSet<usize>,
+    /// An answer that the next frame must bear out, as the screen may have gone on meanwhile.
+    naming: Option<(usize, Option<String>)>,
     met_away: HashSet<String>,
 }
 
@@ -62,6 +68,8 @@ impl Trail {
             cause_ms: None,
             strays: Vec::new(),
             named: HashSet::new(),
+            naming: None,
+            unseen_ms: 0,
             met_away: HashSet::new(),
         }
     }
@@ -76,7 +84,15 @@ impl Trail {
         let may_be_touched =
             !self.is_alone || self.touched_ms.is_some_and(|at| before_ms <= at + TOUCH_TELLS_MS);
         let screen = self.screens.see(t_ms, cells, is_blank, may_be_touched);
+        self.unseen_ms =
+            t_ms.saturating_sub(before_ms).max(if self.is_settled { 0 } else { self.unseen_ms });
         self.is_settled = screen.is_some();
+        if let Some((screen, activity)) =
+            self.naming.take().filter(|(named, _)| Some(*named) == screen)
+            && self.named.insert(screen)
+        {
+            events.extend(activity.map(|name| Event::Activity { screen, name }));
+        }
         match screen {
             Some(screen) => {
                 events.extend(self.arrive(screen, t_ms, is_blank));
@@ -110,7 +126,14 @@ impl Trail {
         };
         let from = before.filter(|_| self.strays.iter().all(is_either));
         self.stay = Some(Stay { screen, since_ms: t_ms, is_blank, from });
-        Some(Event::Screen { screen, from, touch_ms: self.cause_ms.take(), blank: is_blank })
+        let doubtful = !self.is_alone && self.cause_ms.is_none() && self.unseen_ms > CLOSE_WATCH_MS;
+        Some(Event::Screen {
+            screen,
+            from,
+            doubtful,
+            touch_ms: self.cause_ms.take(),
+            blank: is_blank,
+        })
     }
 
     /// `is_step` is for the built-in fuzzer's.
@@ -137,7 +160,7 @@ impl Trail {
             self.met_away.len() < MOST_ACTIVITIES && self.met_away.insert(name.clone())
         });
         let is_news = self.stay.take().is_some() || activity.is_some();
-        (self.is_settled, self.cause_ms) = (false, None);
+        (self.is_settled, self.cause_ms, self.naming) = (false, None, None);
         self.strays.clear();
         self.screens.lose_sight();
         self.responses.lose_sight();
@@ -149,9 +172,7 @@ impl Trail {
     }
 
     /// The activity that was in front along with the last frame.
-    pub fn name(&mut self, activity: Option<String>) -> Option<Event> {
-        let screen = self.stay.filter(|_| self.is_settled)?.screen;
-        let is_first = self.named.insert(screen);
-        activity.filter(|_| is_first).map(|name| Event::Activity { screen, name })
+    pub fn name(&mut self, activity: Option<String>) {
+        self.naming = self.stay.filter(|_| self.is_settled).map(|stay| (stay.screen, activity));
     }
 }

@@ -81,8 +81,8 @@ impl<D: Device> Sidecar<D> {
         self.health.saw_game();
         let (now, pages) = (self.now_ms(), self.journal.counts.pages);
         self.journal.see(now, observation);
-        if is_checked {
-            self.journal.on_trail(now, |trail| trail.name(self.device.activity()));
+        if let Some(trail) = self.journal.trail.as_mut().filter(|_| is_checked) {
+            trail.name(self.device.activity());
         }
         if let Some(explorer) = &mut self.explorer {
             explorer.patience.see(

@@ -22,14 +22,14 @@ fn is_true(from: usize, to: usize) -> bool {
 fn edges(ran: &Ran) -> Vec<(usize, usize)> {
     let graph = RunGraph::of(&ran.past());
     let page =
-        |id| ran.page_at(graph.screens.iter().find(|node| node.id == id).unwrap().first_ms - 100);
+        |id| ran.page_at(graph.screens.iter().find(|node| node.id == id).unwrap().first_ms - 400);
     graph.edges.iter().map(|edge| (page(edge.from), page(edge.to))).collect()
 }
 
 #[test]
 fn the_edges_of_each_kind_of_run_are_true() {
     let (seeds, length) =
-        if std::env::var_os("SLIDESCOUT_ALL_TRIALS").is_some() { (10, 240) } else { (1, 90) };
+        if std::env::var_os("SLIDESCOUT_ALL_TRIALS").is_some() { (10, 240) } else { (1, 150) };
     for kind in ["explore", "explore --check", "watch beside a Monkey"] {
         let run = |seed| {
             let trial = match kind {
@@ -45,6 +45,7 @@ fn the_edges_of_each_kind_of_run_are_true() {
                 let turns = ran.truth.pages_at_ms.iter().map(|(_, page)| *page);
                 let taken: BTreeSet<_> = [0].into_iter().chain(turns.clone()).zip(turns).collect();
                 let edges = edges(&ran);
+                edges.iter().filter(|(from, to)| !is_true(*from, *to)).for_each(|edge| println!("seed {seed}: false edge {edge:?}"));
                 let found = taken.iter().filter(|edge| edges.contains(edge)).count();
                 [
                     edges.len(),
@@ -61,7 +62,7 @@ fn the_edges_of_each_kind_of_run_are_true() {
         println!(
             "{kind}: {right} of {all} edges are true; {found} of the {taken} ways taken are in the graph"
         );
-        assert!(100 * right >= 95 * all && 3 * found > taken, "{kind}");
+        assert!(100 * right >= 95 * all && 4 * found > taken, "{kind}");
     }
 }
 
