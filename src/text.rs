@@ -24,11 +24,20 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
 
 /// JSON as people type it, with a `version` that is absent or ours.
 pub fn read_json<T: DeserializeOwned>(file: &Path, version: u32, manual: &str) -> Result<T> {
+    parse_json(&read(file)?, file, version, manual)
+}
+
+pub fn parse_json<T: DeserializeOwned>(
+    json: &str,
+    file: &Path,
+    version: u32,
+    manual: &str,
+) -> Result<T> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: Option<serde_json::Value>,
     }
-    let (json, name) = (read(file)?, file.display());
+    let name = file.display();
     let malformed = |cause: String| {
         let advice = if cause.contains("escape") { "Write / in paths" } else { "Correct it" };
         Error::Input(format!("{name}: {cause}. {advice}; {manual} has the format."))
@@ -41,12 +50,12 @@ pub fn read_json<T: DeserializeOwned>(file: &Path, version: u32, manual: &str) -
     if depths.max() > Some(MAX_DEPTH) {
         return Err(malformed(format!("brackets are nested more than {MAX_DEPTH} deep")));
     }
-    match parse::<Versioned>(&json).map_err(malformed)?.version {
+    match parse::<Versioned>(json).map_err(malformed)?.version {
         Some(found) if found.as_f64() != Some(version.into()) => Err(Error::Input(format!(
             "{name}: `version` is {found}, but this slidescout reads version {version}. \
              Correct it, or upgrade slidescout."
         ))),
-        _ => parse(&json).map_err(malformed),
+        _ => parse(json).map_err(malformed),
     }
 }
 

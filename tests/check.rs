@@ -81,7 +81,7 @@ fn a_prediction_is_judged_in_a_second_request_and_an_odd_reply_is_unjudged() {
     assert!(!all_text(&run).contains(KEY));
 
     let again = json(&check(&run, &server).output().unwrap(), 1);
-    assert_eq!((server.count(), &again["findings"]), (8, &result["findings"]));
+    assert_eq!((&again["findings"], &again["model"]["requests"]), (&result["findings"], &1.into()));
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_server_that_refuses_or_babbles_makes_nothing_fine_and_its_key_is_not_told()
     for status in [401, 400, 500, 200] {
         let (run, server) = (
             run_of_three_taps(),
-            ModelServer::start(move |_, _| (status, format!("wrong key {KEY}"))),
+            ModelServer::start(move |_, _| (status, format!("wrong key {}…", &KEY[..11]))),
         );
         let output = check(&run, &server).output().unwrap();
         let result = json(&output, 3);
@@ -108,7 +108,7 @@ fn a_server_that_refuses_or_babbles_makes_nothing_fine_and_its_key_is_not_told()
             (result["unjudged"].as_array().unwrap().len(), &result["model"]["fine"]),
             (3, &0.into())
         );
-        assert!(!format!("{result}{}{}", stderr(&output), all_text(&run)).contains(KEY));
+        assert!(!format!("{result}{}{}", stderr(&output), all_text(&run)).contains(&KEY[..11]));
     }
 }
 

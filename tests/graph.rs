@@ -14,6 +14,9 @@ const MONKEY: &str = "\
     // Allowing start of Intent { cmp=app/.Shop } in package app
 :Switch: #Intent;action=android.intent.action.MAIN;component=app/.Help;end
     // Allowing start of Intent { cmp=app/.Help } in package app
+// CRASH: app (pid 7)
+    // Allowing start of Intent { cmp=app/.Home } in package app
+    // Allowing start of Intent { cmp=app/.Sh
 ";
 const APE: &str = "\
     // Allowing start of Intent { cmp=app/.NeverShown } in package app

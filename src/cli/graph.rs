@@ -53,7 +53,14 @@ pub enum Command {
 }
 
 fn read_all(logs: &[PathBuf]) -> Result<Vec<Activities>> {
-    logs.iter().map(|log| Ok(graph::read(log)?.activities)).collect()
+    let read = |log: &PathBuf| {
+        let graph = graph::read(log)?;
+        if graph.run.is_some() && graph.activities.activities.is_empty() {
+            note(format!("{} adds nothing: only a run on a phone has activities.", log.display()));
+        }
+        Ok(graph.activities)
+    };
+    logs.iter().map(read).collect()
 }
 
 /// Names come from other people's files, and may hold a terminal's control codes.

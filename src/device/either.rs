@@ -52,8 +52,12 @@ impl Device for PhoneOrBrowser {
         on_either!(self, device => device.activity())
     }
 
-    async fn controls(&mut self, frame: Size) -> Vec<Rect> {
+    async fn controls(&mut self, frame: Size) -> Vec<(Rect, bool)> {
         on_either!(self, device => device.controls(frame).await)
+    }
+
+    async fn has_hidden_something(&mut self) -> bool {
+        on_either!(self, device => device.has_hidden_something().await)
     }
 
     async fn restart(&mut self) -> Result<(), Fault> {

@@ -79,9 +79,15 @@ pub trait Device {
         None
     }
 
-    /// The controls that the game itself declares on this `frame`, in its pixels.
-    async fn controls(&mut self, _frame: Size) -> Vec<Rect> {
+    /// The controls that the game itself declares on this `frame`, in its pixels, each with whether
+    /// it is meant to work just now.
+    async fn controls(&mut self, _frame: Size) -> Vec<(Rect, bool)> {
         Vec::new()
+    }
+
+    /// Whether, since the last call, the game has opened something that we kept off the screen.
+    async fn has_hidden_something(&mut self) -> bool {
+        false
     }
 
     /// Ends the game and starts it again. What it has saved is kept.

@@ -96,7 +96,7 @@ impl Inspector {
         trail.is_settled && trail.stay.is_some_and(is_new)
     }
 
-    pub fn meet(&mut self, trail: &Trail, frame: &Frame, declared: &[Rect]) {
+    pub fn meet(&mut self, trail: &Trail, frame: &Frame, declared: &[(Rect, bool)]) {
         let Some(Stay { screen, .. }) = trail.stay else { return };
         let is_this = |(_, cells): &mut (String, Cells)| trail.screens.may_show(screen, cells);
         let is_given =

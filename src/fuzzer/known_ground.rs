@@ -50,18 +50,21 @@ impl Control {
 }
 
 impl Place {
-    /// `declared` is in the frame's own pixels.
-    pub fn on(frame: &Frame, declared: &[Rect], keep_out: &KeepOut, is_given: bool) -> Self {
+    /// `declared` is in the frame's own pixels, and says which are enabled.
+    pub fn on(
+        frame: &Frame,
+        declared: &[(Rect, bool)],
+        keep_out: &KeepOut,
+        is_given: bool,
+    ) -> Self {
         let whole = frame.working_size().area();
         let in_working = |area: &Rect| {
             Rect { min: frame.to_working(area.min), max: frame.to_working(area.max) }
                 .intersection(&whole)
         };
-        let declared: Vec<_> = declared
-            .iter()
-            .map(in_working)
-            .filter(|area| (1.0..0.3 * whole.area()).contains(&area.area()))
-            .collect();
+        let declared = declared.iter().map(|(area, is_enabled)| (in_working(area), *is_enabled));
+        let (declared, enabled): (Vec<_>, Vec<_>) =
+            declared.filter(|(area, _)| (1.0..0.3 * whole.area()).contains(&area.area())).unzip();
         let control = |(index, area): (usize, &Rect)| {
             let widget = Widget { declared: index < declared.len(), ..described(area, frame) };
             let likelihood = if widget.declared || widget.outlined { 1.0 } else { 0.03 };
@@ -69,8 +72,12 @@ impl Place {
                 (touch(area.centre(), None, frame), likelihood * appeal(area, frame).max(1.0));
             Control { tap, widget, appeal, taps: 0, ignored: 0, leads_to: None }
         };
-        let mut controls: Vec<_> =
-            controls(&frame.picture, &declared).iter().enumerate().map(control).collect();
+        let mut controls: Vec<_> = controls(&frame.picture, &declared)
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| enabled.get(*index) != Some(&false))
+            .map(control)
+            .collect();
         controls.retain(|control| !keep_out.is_entered_by(&control.tap.path()));
         controls.sort_by(|a, b| {
             b.widget.declared.cmp(&a.widget.declared).then(b.appeal.total_cmp(&a.appeal))

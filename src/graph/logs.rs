@@ -1,5 +1,5 @@
 //! Fuzzers' logs, line by line. APE and Fastbot print Monkey's lines too, so all formats are
-//! followed at once, and the most particular one that was met is taken.
+//! followed at once, and the most particular one that names an activity is taken.
 
 use super::{Activities, Graph};
 use std::io::{self, BufRead, Read};
@@ -78,11 +78,13 @@ impl Tool {
                 .or(word_after(line, "the jumped state is ").map(Sign::Next)),
             Self::Fastbot => when("not testing app, need inject restart app", Sign::Restart)
                 .or(when("Switch: #Intent", Sign::Restart))
+                .or(when("// CRASH: ", Sign::Restart))
                 .or(word_after(line, "// current activity is ").map(Sign::Next))
                 .or(when("[Fastbot]", Sign::Mark)),
             Self::Monkey => when(":Switch:", Sign::Restart)
+                .or(when("// CRASH: ", Sign::Restart))
                 .or(after(line, "// Allowing start of Intent {")
-                    .and_then(|intent| word_after(intent, " cmp="))
+                    .and_then(|intent| word_after(intent.rsplit_once('}')?.0, " cmp="))
                     .map(Sign::Next))
                 .or(when(":Monkey: seed=", Sign::Mark)),
         }
@@ -121,6 +123,9 @@ pub fn read(log: impl BufRead) -> io::Result<Option<Graph>> {
             tool.sign(line).into_iter().for_each(|sign| reader.take(sign));
         }
     })?;
-    let met = readers.into_iter().find(|(_, reader)| reader.is_met);
+    let met = readers
+        .into_iter()
+        .filter(|(_, reader)| reader.is_met)
+        .min_by_key(|(_, reader)| reader.found.activities.is_empty());
     Ok(met.map(|(tool, reader)| Graph::new(tool.name(), reader.found)))
 }

@@ -38,6 +38,12 @@ impl Manifest {
                 .by_name("AndroidManifest.xml")?
                 .take(MAX_MANIFEST_BYTES)
                 .read_to_end(&mut bytes)?;
+            // The parser would take the part that is there for the whole.
+            if let [3, 0, _, _, a, b, c, d, ..] = bytes[..]
+                && u32::from_le_bytes([a, b, c, d]) as usize > bytes.len()
+            {
+                return Err("it is cut short".into());
+            }
             Ok(Self::of(&AXML::new(&mut &bytes[..], None)?).ok_or("it names no package")?)
         };
         read().map_err(|cause| {

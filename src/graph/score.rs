@@ -110,6 +110,13 @@ pub fn score(truth_file: &Path, reported_file: &Path, agree: usize) -> Result<Sc
     for [app, tool, from, to] in rows(reported_file, ["app", "tool", "from", "to"])? {
         tools.entry(tool).or_default().insert(edge(app, &from, &to));
     }
+    if agree > tools.len().max(1) {
+        return Err(Error::Input(format!(
+            "--agree is {agree}, but {} has {} tools. Lower it.",
+            reported_file.display(),
+            tools.len()
+        )));
+    }
     let known: BTreeSet<_> = truth.iter().map(|[app, ..]| app).collect();
     let unknown: BTreeSet<_> =
         tools.values().flatten().map(|[app, ..]| app).filter(|app| !known.contains(app)).collect();

@@ -5,7 +5,7 @@ use crate::record::{Event, PastRun, Picture};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-const SIGHTINGS_OF_A_DOUBTFUL_EDGE: u32 = 3;
+const SIGHTINGS_OF_A_DOUBTFUL_EDGE: u32 = 4;
 
 #[derive(Serialize)]
 pub struct Node {

@@ -43,7 +43,10 @@ pub fn read(path: &Path) -> Result<Graph> {
     } else if file.ends_with(stoat::EDGES_FILE) {
         Graph::new("stoat", stoat::read(&file.with_file_name(stoat::STATES_FILE), file)?)
     } else if start.starts_with('{') && !start.contains("\"t_ms\"") {
-        Graph::new("graph", tidied(text::read_json(file, VERSION, "docs/graph.md")?))
+        // From what is open, since the file may be a pipe.
+        let json =
+            std::io::read_to_string(whole).map_err(|cause| Error::unreadable(file, cause))?;
+        Graph::new("graph", tidied(text::parse_json(&json, file, VERSION, "docs/graph.md")?))
     } else {
         logs::read(whole).map_err(|cause| Error::unreadable(file, cause))?.ok_or_else(unknown)?
     };

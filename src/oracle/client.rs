@@ -8,7 +8,7 @@ use crate::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
-use std::{path::PathBuf, time::Duration};
+use std::{io::ErrorKind, path::PathBuf, time::Duration};
 use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
@@ -17,6 +17,8 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// A small model on a CPU takes minutes.
 const LONGEST_ANSWER: Duration = Duration::from_secs(600);
+/// So many letters of a key give a word away. A dummy key such as "x" is in many a word.
+const TELLING_PART: usize = 8;
 const MOST_TOKENS: u32 = 120;
 /// So many questions in a row that fail, and the rest are not asked.
 const MOST_FAILURES: u32 = 3;
@@ -85,8 +87,13 @@ impl Endpoint {
         })
     }
 
-    /// The pictures are JPEGs.
-    pub fn ask(&mut self, pictures: &[Vec<u8>], question: &str) -> Result<String, String> {
+    /// The pictures are JPEGs. Only an answer that is of use is kept.
+    pub fn ask(
+        &mut self,
+        is_of_use: fn(&str) -> bool,
+        pictures: &[Vec<u8>],
+        question: &str,
+    ) -> Result<String, String> {
         let picture = |jpeg| json!({"type": "image_url", "image_url": {"url": format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))}});
         let content: Vec<_> = pictures
             .iter()
@@ -94,7 +101,9 @@ impl Endpoint {
             .chain([json!({"type": "text", "text": question})])
             .collect();
         let body = json!({"model": self.usage.name, "temperature": 0, "max_tokens": MOST_TOKENS, "messages": [{"role": "user", "content": content}]}).to_string();
-        let file = self.cache.join(fingerprint(&format!("{} {body}", self.host())) + ".json");
+        let file = self
+            .cache
+            .join(fingerprint(&format!("{}{} {body}", self.host(), self.url.path())) + ".json");
         if let Some(answer) = std::fs::read(&file).ok().and_then(|kept| {
             serde_json::from_slice::<Value>(&kept).ok()?["answer"].as_str().map(String::from)
         }) {
@@ -102,11 +111,11 @@ impl Endpoint {
             return Ok(answer);
         }
         let answer = self.send_until_answered(&body)?;
-        // Without it, the question is only asked again.
-        let _ = case::write_whole(
-            &file,
-            json!({"version": 1, "question": question, "answer": answer}).to_string().as_bytes(),
-        );
+        if is_of_use(&answer) {
+            let kept = json!({"version": 1, "question": question, "answer": answer});
+            // Without it, the question is only asked again.
+            let _ = case::write_whole(&file, kept.to_string().as_bytes());
+        }
         Ok(answer)
     }
 
@@ -129,11 +138,15 @@ impl Endpoint {
             match self.send(body) {
                 Ok(answer) => {
                     self.failures = 0;
-                    return answer.ok_or("the server's reply holds no message.".into());
+                    return Ok(answer);
                 }
-                Err(Miss::Passing(_, wait)) if tries < MOST_TRIES => std::thread::sleep(
-                    wait.unwrap_or(FIRST_WAIT * (1 << (tries - 1))).min(LONGEST_WAIT),
-                ),
+                Err(Miss::Passing(_, wait))
+                    if tries < MOST_TRIES && self.usage.requests < self.most_requests =>
+                {
+                    std::thread::sleep(
+                        wait.unwrap_or(FIRST_WAIT * (1 << (tries - 1))).min(LONGEST_WAIT),
+                    )
+                }
                 Err(Miss::Passing(why, _) | Miss::Lasting(why)) => break why,
             }
         };
@@ -144,13 +157,19 @@ impl Endpoint {
         Err(why)
     }
 
-    fn send(&self, body: &str) -> Result<Option<String>, Miss> {
+    fn send(&self, body: &str) -> Result<String, Miss> {
         let mut request = self.agent.post(self.url.as_str()).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
         let lost = |cause: ureq::Error| {
-            Miss::Lasting(format!("did not answer: {}", self.without_secrets(&cause.to_string())))
+            let why = format!("did not answer: {}", self.without_secrets(&cause.to_string()));
+            let drops =
+                [ErrorKind::UnexpectedEof, ErrorKind::ConnectionReset, ErrorKind::BrokenPipe];
+            match cause {
+                ureq::Error::Io(cause) if drops.contains(&cause.kind()) => Miss::Passing(why, None),
+                _ => Miss::Lasting(why),
+            }
         };
         let mut response = request.send(body).map_err(lost)?;
         let wait = response
@@ -161,17 +180,18 @@ impl Endpoint {
         let (status, bytes) = (response.status(), response.body_mut().read_to_vec().map_err(lost)?);
         let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         // A refusal of a key may quote a part of it.
-        let detail = [&reply["error"]["message"], &reply["error"], &reply["detail"]]
-            .into_iter()
-            .find_map(Value::as_str);
+        let detail =
+            [&reply["error"]["message"], &reply["error"], &reply["detail"], &reply["message"]]
+                .into_iter()
+                .find_map(Value::as_str);
         let detail = detail
             .filter(|_| ![401, 403].contains(&status.as_u16()))
             .map(|detail| format!(": {:?}", shortened(&self.without_secrets(detail))));
         let refusal = format!("answered {status}{}", detail.unwrap_or_default());
         match status.as_u16() {
-            200..300 => Ok(reply["choices"][0]["message"]["content"]
-                .as_str()
-                .map(|answer| self.without_secrets(answer))),
+            200..300 => (reply["choices"][0]["message"]["content"].as_str())
+                .map(|answer| self.without_secrets(answer))
+                .ok_or(Miss::Lasting(format!("{refusal}, with no message of a model's"))),
             429 | 500.. => Err(Miss::Passing(refusal, wait)),
             _ => Err(Miss::Lasting(refusal)),
         }
@@ -185,9 +205,12 @@ impl Endpoint {
             .flat_map(|query| query.split('&'))
             .filter_map(|pair| Some(pair.split_once('=')?.1));
         let secrets = self.key.as_deref().into_iter().chain(self.url.password()).chain(in_query);
-        // A dummy key such as "x", which local servers take, is in many a word.
-        secrets
-            .filter(|secret| secret.len() >= 6)
-            .fold(text.into(), |text: String, secret| text.replace(secret, "[key]"))
+        let parts: Vec<&str> = secrets
+            .flat_map(|secret| (0..secret.len()).filter_map(|at| secret.get(at..at + TELLING_PART)))
+            .collect();
+        let is_telling = |word: &str| parts.iter().any(|part| word.contains(part));
+        text.split_inclusive(char::is_whitespace)
+            .map(|word| if is_telling(word) { "[key] " } else { word })
+            .collect()
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use image::{GrayImage, RgbImage, imageops};
 use imageproc::contrast::otsu_level;
-use std::process::Command;
+use std::{cell::RefCell, collections::HashMap, hash::BuildHasher, process::Command};
 
 /// A run's pictures are small, and Tesseract wants letters of 30 pixels or so.
 const ENLARGED: u32 = 3;
@@ -12,6 +12,8 @@ const LEAST_CONFIDENCE: f32 = 50.0;
 
 pub struct Ocr {
     languages: String,
+    /// A screen's widgets come again with each tap on it.
+    known: RefCell<HashMap<u64, String>>,
 }
 
 fn tesseract() -> Command {
@@ -54,12 +56,18 @@ impl Ocr {
             Some(missing) => Err(Error::Input(format!(
                 "tesseract has no language {missing:?}. Install it, or give --ocr one from `tesseract --list-langs`."
             ))),
-            None => Ok(Self { languages: languages.into() }),
+            None => Ok(Self { languages: languages.into(), known: RefCell::default() }),
         }
     }
 
     /// Empty if it has none that can be read.
     pub fn read(&self, part: &RgbImage, is_label: bool) -> String {
+        let mut known = self.known.borrow_mut();
+        let key = known.hasher().hash_one((part.as_raw(), part.width(), is_label));
+        known.entry(key).or_insert_with(|| self.recognise(part, is_label)).clone()
+    }
+
+    fn recognise(&self, part: &RgbImage, is_label: bool) -> String {
         let large = imageops::resize(
             &imageops::grayscale(part),
             part.width() * ENLARGED,

@@ -88,7 +88,8 @@ fn effect(response: &Response, next: Option<&Response>, motion: &mut Motion) -> 
         next.filter(|next| next.from == response.from).and_then(moving).unwrap_or_default();
     let around = moving(response)
         .map_or(any.clone(), |moving| moving.with(&afterwards).with(&motion.sudden));
-    if response.to.is_some_and(|to| Some(to) != response.from)
+    if response.hidden
+        || response.to.is_some_and(|to| Some(to) != response.from)
         || !response.changed.beyond(&any).is_empty()
     {
         Effect::Answered

@@ -24,12 +24,13 @@ pub struct Vision {
     icons: Icons,
 }
 
+fn without_thoughts(reply: &str) -> &str {
+    reply.rsplit("</think>").next().unwrap_or("").trim()
+}
+
 /// Whether it says yes, and the rest. "No problem here" says neither.
 fn verdict(reply: &str) -> Option<(bool, &str)> {
-    let said = reply
-        .rsplit("</think>")
-        .next()?
-        .trim_start_matches(|letter: char| !letter.is_alphanumeric());
+    let said = without_thoughts(reply).trim_start_matches(|letter: char| !letter.is_alphanumeric());
     let said =
         ["Answer:", "Verdict:"].iter().find_map(|label| said.strip_prefix(label)).unwrap_or(said);
     let said = said.trim_start_matches([' ', '*']);
@@ -40,6 +41,14 @@ fn verdict(reply: &str) -> Option<(bool, &str)> {
         .chars()
         .next()
         .is_none_or(|next| ".,:;!-–—\r\n".contains(next));
+    let is_answer = |part: &str| {
+        ["yes", "no", "or"].iter().any(|answer| part.trim().eq_ignore_ascii_case(answer))
+    };
+    let is_hyphenated =
+        rest.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    if is_hyphenated || rest.split(['.', ',', '"', '/', '\n']).any(is_answer) {
+        return None;
+    }
     let is_yes = ["no", "yes"]
         .iter()
         .position(|answer| word.eq_ignore_ascii_case(answer))
@@ -63,7 +72,7 @@ impl Vision {
             checked.findings.iter().flat_map(|finding| finding.times_ms.clone()).collect();
         // One question stands for all like taps. Under a cap, those that had an effect come first.
         let mut alike = BTreeMap::<_, Vec<&Tap>>::new();
-        for tap in taps.iter().filter(|tap| !found.contains(&tap.t_ms)) {
+        for tap in taps.iter().filter(|tap| !found.contains(&tap.t_ms) && !tap.response.hidden) {
             alike.entry((tap.effect, tap.control, tap.response.to)).or_default().push(tap);
         }
         for (taps, done) in alike.values().zip(0..) {
@@ -122,20 +131,21 @@ impl Vision {
             .collect();
         let target = format!("widget 1 ({}), in the red box", captions[0]);
         let prediction = self.endpoint.ask(
+            |reply| !without_thoughts(reply).is_empty(),
             &pictures[..1],
             &format!(
                 "This is a screen of a mobile game. Its widgets are boxed and numbered:\n{listed}\
                  A player taps {target}. What should happen? If it is no control, nothing should. Answer in one sentence."
             ),
         )?;
-        let prediction =
-            expected.insert(shortened(prediction.rsplit("</think>").next().unwrap_or("").trim()));
+        let prediction = expected.insert(shortened(without_thoughts(&prediction)));
         if prediction.is_empty() {
             return Err("the model predicted nothing.".into());
         }
         let text =
             self.ocr.as_ref().map(|ocr| ocr.read(&after, false)).filter(|text| !text.is_empty());
         let reply = self.endpoint.ask(
+            |reply| verdict(reply).is_some(),
             &pictures,
             &format!(
                 "The first picture shows a mobile game before a player tapped {target}. The second shows it afterwards. {}{}\n\
@@ -169,6 +179,9 @@ mod tests {
             ("No problem here.", None),
             ("Yes or no, I cannot say.", None),
             ("Yes/No", None),
+            (r#""Yes." or "No.", then give the reason"#, None),
+            ("Yes. No. I cannot see.", None),
+            ("No-one can tell.", None),
             ("Nothing happened.", None),
             ("", None),
         ] {

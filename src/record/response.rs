@@ -15,6 +15,9 @@ pub struct Response {
     pub to: Option<usize>,
     pub waited_ms: u64,
     pub changed: Changes,
+    /// It opened a dialog, a window or another site, which was kept off the screen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
     /// What changed while the screen was left alone just before, if it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idle: Option<Idle>,
@@ -69,6 +72,10 @@ impl Responses {
         self.open.is_some()
     }
 
+    pub fn note_hidden(&mut self) {
+        self.open.iter_mut().for_each(|open| open.response.hidden = true);
+    }
+
     /// Gives the response to the last step, once it is whole.
     pub fn see(
         &mut self,
@@ -118,6 +125,7 @@ impl Responses {
                 from: *from,
                 to: None,
                 waited_ms: 0,
+                hidden: false,
                 changed: Changes::default(),
                 idle,
             },

@@ -62,9 +62,9 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
                 figure { (thumbnail(picture, "A new page")) figcaption { (clock(line.t_ms)) } }
             }
         } }
+        @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
         h2 { "Screens" }
         (run_graph(run, &RunGraph::of(run)))
-        @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
         h2 { "Errors" }
         @if error_count == 0 { p { "None." } }
         @for ((cause, lines), number) in run.causes.all.iter().zip(&run.lines_by_cause).zip(1..) {

@@ -64,9 +64,12 @@ impl<D: Device> Sidecar<D> {
         taken_at: Instant,
     ) -> Result<Instant, Fault> {
         let now = self.now_ms();
-        let (Some(inspector), Some(trail)) = (&mut self.inspector, &self.journal.trail) else {
+        let (Some(inspector), Some(trail)) = (&mut self.inspector, &mut self.journal.trail) else {
             return Ok(taken_at);
         };
+        if trail.responses.is_waiting() && self.device.has_hidden_something().await {
+            trail.responses.note_hidden();
+        }
         if inspector.is_due_to_meet(trail, now) {
             inspector.meet(trail, frame, &self.device.controls(frame.size).await);
         }

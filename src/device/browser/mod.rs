@@ -3,6 +3,7 @@
 mod chromium;
 mod devtools;
 mod errors;
+mod scripts;
 pub mod site;
 mod warden;
 
@@ -25,30 +26,6 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use warden::{Tab, Warden};
 
-/// Addresses such as about:blank make no request that could be refused, a touch lifts the pop-up
-/// blocker, and a long press would open a menu and so cancel the touch. A sound game may use the
-/// window that it asked for, so it gets a closed one.
-const STAY_SCRIPT: &str = "
-    if (self === top) self.navigation?.addEventListener('navigate', event => {
-        if (!event.destination.url.startsWith('http')) event.preventDefault();
-    });
-    {
-        const open = self.open, nothing = () => {};
-        const closed = {closed: true, location: {}, close: nothing, focus: nothing, postMessage: nothing};
-        self.open = (url, target) => /^_(self|parent|top)$/i.test(target) ? open(url, target) : closed;
-    }
-    addEventListener('contextmenu', event => event.preventDefault(), true);";
-/// The buttons that a finger can reach, in shares of the screen. Links are left out, since we keep
-/// a game from following most of them.
-const CONTROLS_SCRIPT: &str = "
-    [...document.querySelectorAll('button, [role=button], [onclick], input[type=button], input[type=submit]')]
-        .filter(control => !control.matches(':disabled, [aria-disabled=true], [aria-selected=true], [aria-current]'))
-        .filter(control => control.checkVisibility({opacityProperty: true}))
-        .map(control => [control, control.getBoundingClientRect()])
-        .filter(([control, box]) => control.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))
-        .slice(0, 200)
-        .map(([, box]) => [box.left, box.top, box.right, box.bottom]
-            .map((edge, n) => edge / (n % 2 ? visualViewport.height : visualViewport.width)))";
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
 const SCREENSHOT: &str = "Page.captureScreenshot";
@@ -140,6 +117,14 @@ impl Browser {
         self.call(&session, method, params).await
     }
 
+    /// Null if the page does not answer.
+    async fn evaluate(&mut self, script: &str) -> Value {
+        let answer = self
+            .in_tab("Runtime.evaluate", json!({"expression": script, "returnByValue": true}))
+            .await;
+        answer.unwrap_or_default()["result"]["value"].take()
+    }
+
     /// In place of the one before, if any.
     async fn open_tab(&mut self) -> Result<(), Fault> {
         let old = std::mem::take(&mut self.warden.findings().tab);
@@ -200,7 +185,7 @@ impl Browser {
             ),
             ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
             ("Page.setInterceptFileChooserDialog", json!({"enabled": true})),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": STAY_SCRIPT})),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": scripts::STAY})),
             ("Page.bringToFront", json!({})),
         ]
     }
@@ -279,20 +264,17 @@ impl Device for Browser {
         2 * u64::from(gesture.hold_ms + gesture.duration_ms + gesture.rest_ms)
     }
 
-    async fn controls(&mut self, frame: Size) -> Vec<Rect> {
-        let found = self
-            .in_tab(
-                "Runtime.evaluate",
-                json!({"expression": CONTROLS_SCRIPT, "returnByValue": true}),
-            )
-            .await;
-        let boxes: Vec<[f32; 4]> =
-            serde_json::from_value(found.unwrap_or_default()["result"]["value"].take())
-                .unwrap_or_default();
-        boxes
-            .into_iter()
-            .map(|[x0, y0, x1, y1]| Rect::new(x0, y0, x1, y1).scaled(Size::new(1, 1), frame))
-            .collect()
+    async fn controls(&mut self, frame: Size) -> Vec<(Rect, bool)> {
+        let found: Vec<([f32; 4], bool)> =
+            serde_json::from_value(self.evaluate(scripts::CONTROLS).await).unwrap_or_default();
+        let in_frame =
+            |[x0, y0, x1, y1]: [f32; 4]| Rect::new(x0, y0, x1, y1).scaled(Size::new(1, 1), frame);
+        found.into_iter().map(|(shares, is_enabled)| (in_frame(shares), is_enabled)).collect()
+    }
+
+    async fn has_hidden_something(&mut self) -> bool {
+        let by_script = self.evaluate(scripts::HAS_HIDDEN).await == true;
+        std::mem::take(&mut self.warden.findings().has_hidden_something) || by_script
     }
 
     async fn restart(&mut self) -> Result<(), Fault> {
@@ -302,7 +284,7 @@ impl Device for Browser {
     async fn finish(&mut self) -> bool {
         // It may have frozen too lately for a deadline to have passed.
         if !self.is_frozen && !self.warden.findings().is_broken {
-            let _ = self.in_tab("Runtime.evaluate", json!({"expression": "0"})).await;
+            self.evaluate("0").await;
         }
         if self.is_frozen {
             self.warden.findings().crash("hang");

@@ -30,6 +30,8 @@ pub struct Findings {
     pub events: Vec<Event>,
     /// How often the tab has begun a page.
     pub loads: u32,
+    /// A dialog, a window or another site has been kept off the screen.
+    pub has_hidden_something: bool,
     /// Windows that links have opened, and that are being closed.
     strays: Vec<Value>,
     errors: Causes,
@@ -145,10 +147,12 @@ impl Warden {
             "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {
                 let window = &params["targetInfo"]["targetId"];
                 findings.strays.push(window.clone());
+                findings.has_hidden_something = true;
                 devtools.tell(BROWSER, "Target.closeTarget", json!({"targetId": window}));
             }
             "Target.targetDestroyed" => findings.strays.retain(|id| *id != params["targetId"]),
             "Page.javascriptDialogOpening" => {
+                findings.has_hidden_something = true;
                 devtools.tell(session_id, "Page.handleJavaScriptDialog", json!({"accept": true}));
             }
             _ => {}
@@ -165,7 +169,8 @@ impl Warden {
             paused["resourceType"] == "Document" && paused["frameId"] == *findings.tab.target;
         let bad_status = paused["responseStatusCode"].as_u64().filter(|&status| status >= 400);
         if is_navigation && (bad_status.is_some() || !findings.is_home(url.as_str())) {
-            findings.bad_status = bad_status;
+            (findings.bad_status, findings.has_hidden_something) =
+                (bad_status, bad_status.is_none());
             if findings.home.is_some() {
                 findings.refuse(match bad_status {
                     Some(status) => format!("the game was kept from {}: HTTP {status}", url.path()),

@@ -45,7 +45,10 @@ fn the_edges_of_each_kind_of_run_are_true() {
                 let turns = ran.truth.pages_at_ms.iter().map(|(_, page)| *page);
                 let taken: BTreeSet<_> = [0].into_iter().chain(turns.clone()).zip(turns).collect();
                 let edges = edges(&ran);
-                edges.iter().filter(|(from, to)| !is_true(*from, *to)).for_each(|edge| println!("seed {seed}: false edge {edge:?}"));
+                edges
+                    .iter()
+                    .filter(|(from, to)| !is_true(*from, *to))
+                    .for_each(|edge| println!("seed {seed}: false edge {edge:?}"));
                 let found = taken.iter().filter(|edge| edges.contains(edge)).count();
                 [
                     edges.len(),
