@@ -52,6 +52,8 @@ pub struct Fuzzer {
     lease: Duration,
     longest_pause: Duration,
     held: Option<Held>,
+    /// A Monkey that a lost link kept us from resuming, and when its lease ends.
+    owed: Option<(Monkey, Instant)>,
     has_monkey: bool,
     next_search_at: Instant,
 }
@@ -85,6 +87,7 @@ impl Fuzzer {
             lease: Duration::from_millis(config.device.lease_ms),
             longest_pause: Duration::from_millis(config.session.max_pause_ms),
             held: None,
+            owed: None,
             has_monkey: false,
             next_search_at: Instant::now(),
         }
@@ -158,6 +161,7 @@ impl Fuzzer {
             None => self.choose().await?,
         };
         let held = self.held.insert(held);
+        self.owed.take_if(|_| held.monkey.is_some());
         let (now, limit) = (Instant::now(), held.since + self.longest_pause);
         let needed = (now + busy_for + self.lease / 2).min(limit);
         if held.until >= needed && !held.is_monkey_let_run || now >= limit {
@@ -192,11 +196,16 @@ impl Fuzzer {
     }
 
     pub async fn release(&mut self) {
-        let Some(held) = self.held.take() else { return };
-        self.host.iter_mut().for_each(HostFuzzer::resume);
-        if let Some(mut monkey) = held.monkey {
-            // The lease is the answer to a failure here.
-            let _ = monkey.resume().await;
+        if let Some(held) = self.held.take() {
+            self.host.iter_mut().for_each(HostFuzzer::resume);
+            self.owed = held.monkey.map(|monkey| (monkey, held.until));
+        } else {
+            self.owed.take_if(|(_, until)| *until <= Instant::now());
+        }
+        if let Some((monkey, _)) = &mut self.owed
+            && monkey.resume().await.is_ok()
+        {
+            self.owed = None;
         }
     }
 

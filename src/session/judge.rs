@@ -16,6 +16,8 @@ const REACH: f32 = 40.0;
 const FAR_FACTOR: f32 = 5.0;
 /// How far down a notification reaches, as a share of the shorter side. It takes no focus.
 const NOTIFICATION_DEPTH: f32 = 0.35;
+/// A change of more than this share of the screen may be a window.
+const WINDOW: f32 = 0.3;
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -180,7 +182,10 @@ impl Trial {
                 .map(|(_, w)| w)
                 .sum()
         };
-        let continues = !self.changed.is_empty() && amount(&lasting) >= enough;
+        // Once a window has closed, all that is left of its change lies under the hand.
+        let count = self.lasting.iter().filter(|&&cell| cell == Cell::New).count();
+        let has_closed = count as f32 > WINDOW * now.len() as f32 && amount(&now) < enough;
+        let continues = !self.changed.is_empty() && amount(&lasting) >= enough && !has_closed;
         let is_new = continues || amount(&now) >= enough;
         self.lasting = if continues { lasting } else { now };
         (is_new, continues)

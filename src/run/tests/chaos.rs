@@ -5,6 +5,9 @@ use crate::frame::Size;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use rayon::prelude::*;
 
+/// In these a window closes just as an escape is due, or the link drops in a pause.
+const HARD_SEEDS: [u64; 6] = [73, 247, 283, 315, 331, 840];
+
 fn random_trial(rng: &mut StdRng) -> Trial {
     let api = *[24, 25, 28, 29, 30, 31, 33, 34, 35].choose(rng).unwrap();
     let (capture_ms, cut_every) =
@@ -87,10 +90,10 @@ async fn run(seed: u64) -> Result<[u32; 3], String> {
 fn random_mishaps_never_harm_the_run() {
     let seeds = std::env::var("SLIDESCOUT_CHAOS_SEEDS").unwrap_or("0..24".into());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..1000");
-    let results: Vec<_> = (first.parse::<u64>().unwrap()..end.parse().unwrap())
-        .into_par_iter()
-        .map(|seed| on_its_own_clock(run(seed)))
-        .collect();
+    let mut seeds: std::collections::BTreeSet<u64> =
+        (first.parse().unwrap()..end.parse().unwrap()).collect();
+    seeds.extend(HARD_SEEDS);
+    let results: Vec<_> = seeds.into_par_iter().map(|seed| on_its_own_clock(run(seed))).collect();
     let [strokes, escapes, crashes] =
         [0, 1, 2].map(|index| results.iter().flatten().map(|counts| counts[index]).sum::<u32>());
     println!("{} runs, {strokes} strokes, {escapes} escapes, {crashes} crashes", results.len());

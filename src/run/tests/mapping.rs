@@ -65,7 +65,8 @@ fn the_edges_of_each_kind_of_run_are_true() {
         println!(
             "{kind}: {right} of {all} edges are true; {found} of the {taken} ways taken are in the graph"
         );
-        assert!(100 * right >= 95 * all && 4 * found > taken, "{kind}");
+        let least_found = if kind.starts_with("explore") { 9 * taken / 10 } else { LESSONS };
+        assert!(100 * right >= 95 * all && found >= least_found, "{kind}");
     }
 }
 
