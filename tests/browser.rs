@@ -190,7 +190,7 @@ fn only_the_dead_button_of_an_animated_page_is_flagged() {
          * { -webkit-tap-highlight-color: transparent } button { all: unset; display: block; margin: 40px; padding: 20px; background: gold }</style>
          <body style=background:teal><div style='width: 40px; height: 40px; margin: 40px; background: red; animation: turn 3s linear infinite'></div>
          <button>Dead</button><button style='width: 90px; height: 50px; background: pink' onclick='this.textContent += 1'>Live</button>
-         <button onclick='alert(1); open(1)'>Opens</button><button disabled>Locked</button>",
+         <button onclick='alert(1); window.open(1)'>Opens</button><button disabled>Locked</button>",
     );
     let result = json(
         &scratch.start(&["explore", "--check", "--every-widget", "--duration", "3m"]).wait(),
