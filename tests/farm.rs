@@ -316,3 +316,31 @@ fn a_job_that_names_another_game_is_run_again() {
     };
     assert!(id_for("a") == id_for("a") && id_for("a") != id_for("b"));
 }
+
+#[test]
+fn jobs_that_cannot_run_are_grouped_by_cause_and_a_missing_package_is_named() {
+    let phone = Phone::start(&[]);
+    let jobs = Jobs::new(
+        "defaults.duration = '1s'\njob = [{package = 'com.absent'}, \
+         {name = 'a', arcade = 'gems', reset = 'false'}, {name = 'b', arcade = 'gems', reset = 'false'}]",
+    );
+    let mut farm = jobs.run(&["--serial", "arcade-1"]);
+    common::json(&farm.env("ANDROID_ADB_SERVER_PORT", phone.port.to_string()).output().unwrap(), 3);
+    let page = jobs.read("out/report.html");
+    let places =
+        ["2×</span> its `reset` command", "1×</span> com.absent is not installed on arcade-1"]
+            .map(|words| page.find(words).expect(words));
+    assert!(places.is_sorted());
+}
+
+#[test]
+fn a_talkative_fuzzers_log_is_cut_while_it_runs_and_keeps_its_last_words() {
+    let jobs = Jobs::new(
+        "[[job]]\narcade = 'gems'\nduration = '1m'\npause = 'none'\nconfig.record.max_mb = 1\n\
+         fuzzer = 'seq 900000; until grep -q cut {out}/commands.log; do sleep 0.1; done; seq 900000; echo bye; exit 9'",
+    );
+    common::json(&jobs.run(&[]).output().unwrap(), 1);
+    let folder = &jobs.job("gems")["runs"][0]["folder"];
+    let log = jobs.read(&format!("out/{}/commands.log", folder.as_str().unwrap()));
+    assert!(log.len() <= 100_000 && log.ends_with("900000\nbye\n"));
+}

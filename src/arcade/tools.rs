@@ -53,6 +53,8 @@ impl Phone {
                 self.state().truth.installs += 1;
                 output.say("Success")
             }
+            ["pm", "path", PACKAGE] => output.say("package:/data/app/arcade/base.apk"),
+            ["pm", "path", _] => 1,
             ["am", "start", "-n", activity] => {
                 let cover =
                     (activity != main).then(|| (Cover::Activity(activity.into()), u64::MAX));

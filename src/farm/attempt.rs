@@ -3,6 +3,7 @@
 use super::{
     Task, Workshop,
     command::Command,
+    command_log,
     results::{MOST_CAUSES, RunResult, Status},
     task::Game,
 };
@@ -23,10 +24,9 @@ use crate::{
     },
     run::{Outcome, Plan, Sidecar},
 };
-use std::{fs::File, io, path::PathBuf, time::Duration};
+use std::{io, path::PathBuf, time::Duration};
 use tokio::time::{Instant, sleep};
 
-const COMMANDS_LOG: &str = "commands.log";
 const LONGEST_COMMAND: Duration = Duration::from_secs(120);
 const LONGEST_LAUNCH: Duration = Duration::from_secs(30);
 
@@ -71,9 +71,24 @@ struct Ready {
 
 impl Attempt {
     pub async fn run(self, phone: Option<Link>, repertoire: Option<Repertoire>) -> Ending {
+        match self.shop.config.for_job(&self.task.job.config) {
+            Ok(config) => {
+                let work = self.run_with(&config, phone, repertoire);
+                command_log::kept_short(&self.folder, config.record.max_mb, work).await
+            }
+            Err(why) => Ending::Done(RunResult::error(self.task.label(), why).into(), Vec::new()),
+        }
+    }
+
+    async fn run_with(
+        &self,
+        config: &Config,
+        phone: Option<Link>,
+        repertoire: Option<Repertoire>,
+    ) -> Ending {
         let (stop, device) = (&self.shop.stop, phone.as_ref().map(|link| link.serial.clone()));
         let Ready { sidecar, _arcade } = match stop
-            .unless_asked(self.make_ready(phone.clone()))
+            .unless_asked(self.make_ready(config, phone.clone()))
             .await
         {
             None => return Ending::Stopped,
@@ -173,9 +188,8 @@ impl Attempt {
         }
     }
 
-    async fn make_ready(&self, phone: Option<Link>) -> Result<Ready, Setback> {
+    async fn make_ready(&self, config: &Config, phone: Option<Link>) -> Result<Ready, Setback> {
         let Task { job, seed, no_escape } = &self.task;
-        let config = self.shop.config.for_job(&job.config)?;
         let arcade = match job.game {
             Game::Arcade(title) => {
                 Some(Arcade::start(arcade::games::Game::new(title), 0, Quirks::default()).await?)
@@ -194,8 +208,8 @@ impl Attempt {
             None => phone,
         };
         let device = match &link {
-            Some(link) => PhoneOrBrowser::Phone(self.open_on_phone(link, &config).await?.into()),
-            None => PhoneOrBrowser::Browser(self.open_in_browser(&config).await?.into()),
+            Some(link) => PhoneOrBrowser::Phone(self.open_on_phone(link, config).await?.into()),
+            None => PhoneOrBrowser::Browser(self.open_in_browser(config).await?.into()),
         };
         let seed = job.fuzzer.is_none().then_some(*seed);
         let about = About {
@@ -205,21 +219,20 @@ impl Attempt {
             dry_run: false,
             check: job.check,
         };
-        let mut journal =
-            Journal::open(Some(&self.folder), Some(job.name.clone()), about, &config)?;
+        let mut journal = Journal::open(Some(&self.folder), Some(job.name.clone()), about, config)?;
         journal.is_told = false;
         let fuzzer = match job.fuzzer.as_ref().zip(link) {
             Some((command, link)) => Fuzzer::new(
                 Some(self.start("fuzzer", command, &link)?),
                 Some(link),
                 job.pause,
-                &config,
+                config,
             ),
-            None => Fuzzer::new(None, None, Pause::None, &config),
+            None => Fuzzer::new(None, None, Pause::None, config),
         };
         let plan = Plan { seed, no_escape: *no_escape, dry_run: false, outlives_monkey: true };
         Ok(Ready {
-            sidecar: Sidecar::new(device, fuzzer, plan, self.shop.models.clone(), &config, journal),
+            sidecar: Sidecar::new(device, fuzzer, plan, self.shop.models.clone(), config, journal),
             _arcade: arcade,
         })
     }
@@ -268,6 +281,15 @@ impl Attempt {
         self.run_to_its_end("launch", &job.launch, link).await?;
         if job.needs_phone() && job.launch.is_none() {
             phone.launch().await?;
+            // A phone that cannot say, such as one that is still starting, prints a complaint.
+            if phone.check_front().await.is_err()
+                && link.ask(&format!("pm path {} 2>&1", quoted(package))).await?.trim().is_empty()
+            {
+                return Err(Setback::Job(format!(
+                    "{package} is not installed on {}. Correct `package`, or give `apk`.",
+                    link.serial
+                )));
+            }
         }
         let began = Instant::now();
         // A game that stays away is for the run to explain, with its crashes.
@@ -288,8 +310,7 @@ impl Attempt {
             self.folder.display().to_string(),
         ];
         let start = || -> io::Result<HostFuzzer> {
-            let log =
-                File::options().append(true).create(true).open(self.folder.join(COMMANDS_LOG))?;
+            let log = command_log::open(&self.folder)?;
             let mut command = command.with(&values);
             command.current_dir(&self.shop.directory).stdout(log.try_clone()?).stderr(log);
             // The address of the queue may hold its password.
@@ -329,8 +350,9 @@ impl Attempt {
 
     fn complaint(&self, role: &str, what: &str) -> String {
         format!(
-            "its `{role}` command {what}. See runs/{}/{COMMANDS_LOG}.",
-            self.task.label().folder_name()
+            "its `{role}` command {what}. See runs/{}/{}.",
+            self.task.label().folder_name(),
+            command_log::FILE_NAME
         )
     }
 }

@@ -3,6 +3,7 @@
 mod attempt;
 mod batch_folder;
 mod command;
+mod command_log;
 pub mod job_file;
 pub mod local;
 pub mod nats;

@@ -3,11 +3,14 @@
 use super::{html::document, run_chart::clock};
 use crate::{
     farm::results::{Batch, JobResult, SharedCause, Status},
-    record::Counts,
+    record::{Counts, cause_key},
 };
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::collections::HashMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-');
 const MOST_CAUSES: usize = 100;
@@ -36,6 +39,10 @@ pub fn batch_page(batch: &Batch) -> String {
         @if batch.causes.is_empty() { p { "None." } }
         @for cause in batch.causes.iter().take(MOST_CAUSES) { (shared_cause(cause, &rows)) }
         @if batch.causes.len() > MOST_CAUSES { p { "The other " (batch.causes.len() - MOST_CAUSES) " are in results.json." } }
+        @if tally.errors > 0 { h2 { "What could not run, by cause" } }
+        @for (reason, jobs) in setbacks(batch).iter().take(MOST_CAUSES) {
+            p { span.late { (jobs.len()) "×" } " " (reason) br; small { (named(jobs, &rows)) } }
+        }
         h2 { "Games" }
         p { small { "Figures are sums over a game's seeds. " @if has_cases { "Tarpits that were not passed are in the folder " code { "cases" } "." } } }
         div.wide { table.games {
@@ -54,15 +61,32 @@ fn shared_cause(SharedCause { cause, jobs }: &SharedCause, rows: &HashMap<&str, 
         h3 { span.failed { (cause.kind) } " in " (jobs.len()) @if jobs.len() == 1 { " game" } @else { " games" } }
         pre { (cause.message) }
         p { small { (cause.source) } }
-        p {
-            "Seen " (cause.count) "×, " (cause.after_escape) "× after an escape: "
-            @for (job, index) in jobs.iter().take(MOST_GAMES_NAMED).zip(0..) {
-                @if index > 0 { ", " }
-                a href={ "#game-" (rows[job.as_str()]) } { bdi { (job) } }
-            }
-            @if jobs.len() > MOST_GAMES_NAMED { " and more" }
-        }
+        p { "Seen " (cause.count) "×, " (cause.after_escape) "× after an escape: " (named(jobs, rows)) }
     } } }
+}
+
+fn named(jobs: &[String], rows: &HashMap<&str, usize>) -> Markup {
+    html! {
+        @for (job, index) in jobs.iter().take(MOST_GAMES_NAMED).zip(0..) {
+            @if index > 0 { ", " }
+            a href={ "#game-" (rows[job.as_str()]) } { bdi { (job) } }
+        }
+        @if jobs.len() > MOST_GAMES_NAMED { " and more" }
+    }
+}
+
+/// Each reason, as its first job has it, with its jobs. The most common comes first.
+fn setbacks(batch: &Batch) -> Vec<(&str, Vec<String>)> {
+    let mut groups = BTreeMap::<_, (&str, Vec<String>)>::new();
+    for job in batch.jobs.iter().filter(|job| job.status == Status::Error) {
+        let reason = job.reason().unwrap_or_default();
+        // What follows the first sentence is advice, and may name the job's own folder.
+        let gist = cause_key("", "", reason.split_once(". ").map_or(reason, |(first, _)| first));
+        groups.entry(gist).or_insert((reason, Vec::new())).1.push(job.name.clone());
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|(_, jobs)| Reverse(jobs.len()));
+    groups
 }
 
 fn game(job: &JobResult, row: usize, compares: bool) -> Markup {
