@@ -3,7 +3,7 @@
 mod common;
 
 use common::{model::*, *};
-use std::process::Command;
+use std::{io::Read, process::Command};
 
 #[test]
 fn the_adb_command_lists_captures_and_swipes_the_built_in_phone() {
@@ -135,4 +135,51 @@ fn the_model_is_told_each_widgets_text_or_its_icons_label() {
     json(&check.current_dir(files.path("")).output().unwrap(), 0);
     let question = &server.requests.lock().unwrap()[0].question;
     assert!(question.contains("1: \"Settings\"\n2: an icon: shows the help"), "{question}");
+}
+
+/// Every second menu icon is in the library, at twice the size that the screen shows.
+#[test]
+fn androids_own_icons_are_known_on_a_coloured_screen_and_strangers_seldom_mistaken() {
+    let mut apk = zip::ZipArchive::new(std::fs::File::open(FRAMEWORK).unwrap()).unwrap();
+    let mut icon = |density: &str, name: &str| {
+        let path = format!("res/drawable-{density}-v4/ic_menu_{name}.png");
+        let mut bytes = Vec::new();
+        apk.by_name(&path).unwrap().read_to_end(&mut bytes).unwrap();
+        bytes
+    };
+    let names: Vec<_> =
+        "add agenda attachment back block call camera compass compose copy crop cut \
+        delete directions edit emoticons forward gallery goto help home info_details invite login \
+        manage mapmode more mylocation myplaces paste play_clip preferences recent_history revert \
+        rotate save search send share star stop today upload view zoom slideshow"
+            .split(' ')
+            .collect();
+    let (files, mut boxes) = (Jobs::new(""), Vec::new());
+    let mut screen = image::RgbaImage::from_pixel(288, 512, [20, 40, 110, 255].into());
+    for (name, n) in names.iter().zip(0u32..) {
+        if n % 2 == 0 {
+            files.write(&format!("icons/{name}.png"), icon("xxhdpi", name));
+        }
+        let (x, y) = (6 + n % 5 * 56, 2 + n / 5 * 50);
+        let shown = image::load_from_memory(&icon("hdpi", name)).unwrap().into_rgba8();
+        image::imageops::overlay(&mut screen, &shown, x.into(), y.into());
+        boxes.push([x + 2, y + 2, x + 46, y + 46]);
+    }
+    write_run(files.0.path(), &image::DynamicImage::from(screen).into_rgb8(), &boxes);
+    let server = ModelServer::start(|_, _| (200, "Yes.".into()));
+    let mut check = slidescout(&["check", "--json", ".", "--ocr", "none", "--icons", "icons"]);
+    check.args(["--model", "m", "--model-url", &server.url]).current_dir(files.path(""));
+    json(&check.output().unwrap(), 0);
+
+    let requests = server.requests.lock().unwrap();
+    let predictions = requests.iter().filter(|request| request.pictures == 1);
+    let labels: Vec<_> = predictions
+        .map(|request| request.question.lines().find_map(|line| line.strip_prefix("1: an icon: ")))
+        .collect();
+    assert_eq!(labels.len(), names.len());
+    let labelled = || labels.iter().zip(&names).filter_map(|(label, name)| Some(((*label)?, name)));
+    let right = labelled().filter(|(label, name)| *label == name.replace('_', " ")).count();
+    let wrong = labelled().count() - right;
+    println!("{right} of {} known icons found, and {wrong} wrong labels", names.len() / 2);
+    assert!(right >= 20 && wrong <= 3);
 }

@@ -18,6 +18,7 @@ pub enum Kind {
     Dead,
     Blank,
     Frozen,
+    Unreached,
     /// In the model's eyes.
     Unexpected,
     Unjudged,
@@ -67,6 +68,7 @@ impl std::fmt::Display for Kind {
             Self::Dead => "dead control",
             Self::Blank => "blank screen",
             Self::Frozen => "frozen game",
+            Self::Unreached => "unreached screen",
             Self::Unexpected => "unexpected response",
             Self::Unjudged => "unjudged",
         })
@@ -96,6 +98,7 @@ impl Finding {
         match (self.bounds.map(centre), self.screen) {
             (Some(at), Some(screen)) => format!("at {at} on screen {screen}"),
             (None, Some(screen)) => format!("after screen {screen}"),
+            _ if self.kind == Kind::Unreached => "by the end".into(),
             _ => "at the start".into(),
         }
     }

@@ -8,6 +8,7 @@ mod marks;
 mod ocr;
 mod taps;
 mod unanswered;
+mod unreached;
 mod vision;
 
 pub use client::Endpoint;
@@ -22,6 +23,7 @@ pub fn check(run: &PastRun, vision: Option<&mut Vision>) -> Checked {
     let taps = taps::read(run);
     let mut findings = blank::find(run);
     findings.extend(unanswered::find(run, &taps));
+    findings.extend(unreached::find(run));
     let mut checked = Checked::new(taps.len(), findings);
     vision.into_iter().for_each(|vision| vision.judge(run, &taps, &mut checked));
     checked.findings.sort_by_key(|finding| finding.times_ms.first().copied());

@@ -60,6 +60,7 @@ impl Counts {
             | Event::Activity { .. }
             | Event::Break { .. }
             | Event::Trouble { .. }
+            | Event::Unreached { .. }
             | Event::FuzzerEnded
             | Event::End { .. } => {}
         }

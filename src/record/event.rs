@@ -95,6 +95,10 @@ pub enum Event<G = Gesture> {
     Trouble {
         message: String,
     },
+    /// A screen that was given to be checked, by its file's name.
+    Unreached {
+        file: String,
+    },
     /// The Monkey on the phone.
     FuzzerEnded,
     End {
@@ -212,6 +216,7 @@ impl<G: fmt::Display> fmt::Display for Event<G> {
                 write!(f, "{kind} {message:?} at {source:?}")
             }
             Self::Trouble { message } => write!(f, "{}", message.replace(char::is_control, " ")),
+            Self::Unreached { file } => write!(f, "{file:?} was not reached"),
             Self::FuzzerEnded => write!(f, "the fuzzer on the phone has ended"),
             Self::End { .. } => write!(f, "ended"),
         }

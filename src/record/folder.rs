@@ -135,7 +135,7 @@ impl Folder {
             line.steps = before.take(STEPS_BEFORE_AN_ERROR).cloned().collect();
             line.steps.reverse();
         }
-        let is_end = matches!(line.event, Event::End { .. });
+        let is_end = matches!(line.event, Event::Unreached { .. } | Event::End { .. });
         let is_shown = match line.event {
             Event::Screen { screen, .. } if screen >= self.graph_screens => {
                 self.graph_screens = screen + 1;

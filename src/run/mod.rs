@@ -193,10 +193,7 @@ impl<D: Device> Sidecar<D> {
             self.journal.add_case(now, frames);
         }
         for name in self.inspector.iter().flat_map(Inspector::unfound) {
-            let message = format!(
-                "the screen in {name} was not reached. Give the run longer, or a picture from a run's folder."
-            );
-            self.journal.add(now, Event::Trouble { message });
+            self.journal.add(now, Event::Unreached { file: name.clone() });
         }
         self.journal.end(now, failure.as_ref().map(Fault::to_string));
         let fuzzer_status = self.fuzzer.finish().await;

@@ -68,7 +68,7 @@ pub fn write_run(folder: &Path, before: &image::RgbImage, boxes: &[[u32; 4]]) {
     ];
     for (bounds, n) in boxes.iter().zip(1u32..) {
         let after = format!("{n}.png");
-        image::RgbImage::from_pixel(288, 512, [40 * n as u8; 3].into())
+        image::RgbImage::from_pixel(288, 512, [(40 * n) as u8; 3].into())
             .save(folder.join(&after))
             .unwrap();
         let tap = json!({"kind": "tap", "points": [&bounds[..2]], "hold_ms": 70, "duration_ms": 0, "rest_ms": 0, "score": 0, "source": "explorer"});

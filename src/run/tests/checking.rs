@@ -100,14 +100,14 @@ async fn each_widget_of_a_given_screen_is_tapped_and_then_the_run_ends() {
         ran.truth.pages_at_ms.windows(2).filter(|pair| pair[0].1 == 3).map(|pair| pair[1].1);
     assert_eq!(turns.collect::<std::collections::BTreeSet<_>>(), [2, 4, 5].into());
     assert!(
-        ran.outcome.counts.duration_ms < 200_000 && ran.all("trouble").is_empty(),
+        ran.outcome.counts.duration_ms < 200_000 && ran.all("unreached").is_empty(),
         "{}",
         ran.story()
     );
 
     let unseen = Strategy::EveryWidget(vec![("credits.png".into(), picture(9))]);
-    assert_eq!(
-        fair(15, 0, Some(unseen)).run().await.messages_with("credits.png was not reached"),
-        1
+    let findings = oracle::check(&fair(15, 0, Some(unseen)).run().await.past(), None).findings;
+    assert!(
+        matches!(&findings[..], [Finding { kind: Kind::Unreached, reason, .. }] if reason.contains("credits.png"))
     );
 }
