@@ -28,8 +28,15 @@ Examples:
 pub const EXPLORE: &str = "\
 Examples:
   slidescout explore --url games/pond/ --duration 5m --out run-1
+  slidescout explore --url build.zip --clock stepped --seed 7 --duration 5m --out run-3
   slidescout explore --package com.example.game --check --duration 1h --out run-2
   slidescout explore --arcade gems --duration 15s";
+
+pub const REPLAY: &str = "\
+Examples:
+  slidescout replay run-1
+  slidescout replay run-1 --shrink --out bug-17
+  slidescout replay bug-17 --url builds/fixed.zip";
 
 pub const CHECK: &str = "\
 Examples:

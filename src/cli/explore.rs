@@ -29,7 +29,10 @@ pub struct Arguments {
     /// Leave tarpits to the fuzzer, and only count them: the control of an experiment
     #[arg(long)]
     no_escape: bool,
-    /// The same seed gives the same touches on the same screens
+    /// Touch anywhere, as Monkey does: the control for the built-in fuzzer
+    #[arg(long, conflicts_with = "check")]
+    random: bool,
+    /// For the touches, and for a web game's own randomness
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Tap one widget at a time, wait for its effect, and report what looks wrong
@@ -53,7 +56,7 @@ fn given_screen(file: &PathBuf) -> Result<(String, Cells)> {
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
-    let Arguments { no_escape, seed, check, every_widget, live, model } = arguments;
+    let Arguments { no_escape, random, seed, check, every_widget, live, model } = arguments;
     if model.model_url.is_some() && !check {
         return Err(Error::Input("--model-url has no use by itself. Add --check.".into()));
     }
@@ -70,8 +73,10 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let config = live.applied_to(config)?;
     let memory = live.memory()?;
     let arcade = live.target.start_arcade().await?;
-    let Connection { mut device, name, _lock, .. } =
-        live.target.connect(arcade.as_ref(), live.package.clone(), true, &config).await?;
+    let Connection { mut device, name, _lock, .. } = live
+        .target
+        .connect(arcade.as_ref(), live.package.clone(), true, Some(seed), &config)
+        .await?;
     // Whatever is in front may be the owner's mail, or their bank.
     let _ = device.check_foreground().await;
     if let AnyDevice::Phone(phone) = &device
@@ -87,12 +92,22 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     }
     let models = Models::load(&config);
     let (seed, dry_run) = (Some(seed), live.guards.dry_run);
-    let about = About { target: name.clone(), seed, no_escape, dry_run, check };
+    let setup = Some(live.target.setup(&device, &config).into());
+    let about = About {
+        target: name.clone(),
+        seed,
+        no_escape,
+        dry_run,
+        check,
+        random,
+        setup,
+        ..About::default()
+    };
     let journal = Journal::open(folder, live.package.clone(), about, &config)?;
-    let stop = live.stop()?;
+    let stop = live.stop(&device.clock())?;
     note(format!("exploring {name}"));
     let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, &config);
-    let plan = Plan { seed, no_escape, dry_run, outlives_monkey: true };
+    let plan = Plan { seed, random, no_escape, dry_run, outlives_monkey: true };
     let sidecar = Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal);
     let outcome = sidecar.remembering(memory).inspecting(strategy).run(Box::pin(stop)).await;
     live.write_page();

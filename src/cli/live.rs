@@ -6,6 +6,7 @@ use slidescout_core::{
     config::{Area, Config},
     error::{Error, Result},
 };
+use slidescout_device::Clock;
 use slidescout_io::{
     record::{
         Cause,
@@ -17,6 +18,7 @@ use slidescout_sidecar::Outcome;
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 const MOST_CAUSES_PRINTED: usize = 20;
+const MOST_CALLS_PRINTED: usize = 5;
 
 #[derive(clap::Args, Default)]
 pub struct Live {
@@ -95,9 +97,9 @@ impl Live {
     }
 
     /// Ends when the time is up, or at a signal. Both count from this call.
-    pub fn stop(&self) -> Result<impl Future<Output = ()> + use<>> {
+    pub fn stop(&self, clock: &Clock) -> Result<impl Future<Output = ()> + use<>> {
         let interrupted = interruption()?;
-        let time_is_up = tokio::time::sleep(self.duration.unwrap_or(Duration::MAX));
+        let time_is_up = clock.after(self.duration.unwrap_or(Duration::MAX));
         Ok(async {
             tokio::select! { () = interrupted => {}, () = time_is_up => {} }
         })
@@ -124,10 +126,6 @@ pub fn summary(outcome: &Outcome) -> String {
     let counts = &outcome.counts;
     let models = if outcome.models.is_empty() { "none".into() } else { outcome.models.join(", ") };
     let [stuck, of] = [counts.stuck_ms, counts.duration_ms].map(|ms| ms / 1000);
-    let causes = outcome.causes.all.iter().map(|cause| {
-        let Cause { kind, message, source, count, after_escape, .. } = cause;
-        format!("\n{count} x {kind} {message:?} at {source:?}, {after_escape} after an escape")
-    });
     let figures = format!(
         "pages {}, states {}, tarpits {}, escaped {}, gestures {}, crashes {}, JS errors {}\n\
          unsure {}, failed {}, moves {}\n\
@@ -143,7 +141,25 @@ pub fn summary(outcome: &Outcome) -> String {
         counts.failed,
         counts.moves
     );
-    [figures].into_iter().chain(causes.take(MOST_CAUSES_PRINTED)).collect()
+    let coverage = counts.coverage.map(|coverage| format!("\n{coverage}"));
+    let requests = outcome.failed_requests.first().map(|first| {
+        format!("\nfailed requests: {}, the first with {first}", outcome.failed_requests.len())
+    });
+    let unstepped = outcome.unstepped.iter().map(|what| format!("\nnot stepped: {what}"));
+    let lines = [figures].into_iter().chain(coverage).chain(requests).chain(unstepped);
+    lines.chain(cause_lines(&outcome.causes.all)).collect()
+}
+
+/// Each begins with a line break.
+pub fn cause_lines(causes: &[Cause]) -> impl Iterator<Item = String> {
+    causes.iter().take(MOST_CAUSES_PRINTED).flat_map(|cause| {
+        let Cause { kind, message, source, stack, count, after_escape } = cause;
+        let calls =
+            stack.lines().take(MOST_CALLS_PRINTED).map(|call| format!("\n    {}", call.trim()));
+        [format!("\n{count} x {kind} {message:?} at {source:?}, {after_escape} after an escape")]
+            .into_iter()
+            .chain(calls)
+    })
 }
 
 pub fn exit_code(outcome: Outcome) -> Result<ExitCode> {

@@ -14,6 +14,7 @@ mod label;
 mod live;
 mod log;
 mod record;
+mod replay;
 mod report;
 mod serve;
 mod setup;
@@ -86,6 +87,9 @@ enum Command {
     /// Test a game on a phone or in a browser with the built-in fuzzer and the sidecar
     #[command(after_help = examples::EXPLORE)]
     Explore(Box<explore::Arguments>),
+    /// Play a run again to see whether its errors come back, or cut it to a few touches
+    #[command(after_help = examples::REPLAY)]
+    Replay(replay::Arguments),
     /// Look in a run for dead controls, blank screens, freezes and, with a model, wrong responses
     #[command(after_help = examples::CHECK)]
     Check(check::Arguments),
@@ -198,6 +202,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
         Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
         Command::Explore(arguments) => block_on(explore::run(*arguments, &config, printer)),
+        Command::Replay(arguments) => block_on(replay::run(arguments, &config, printer)),
         Command::Check(arguments) => check::run(&arguments, printer),
         Command::Graph(command) => graph::run(command, printer),
         Command::Farm(command) => block_on_threads(cores(), farm::run(command, &config, printer)),

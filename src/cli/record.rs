@@ -8,9 +8,9 @@ use slidescout_core::{
     error::{Error, Result},
     inference::MAX_FRAMES,
 };
+use slidescout_device::Device;
 use slidescout_io::{record::case::Writer, text::note};
 use std::{path::PathBuf, pin::pin, process::ExitCode, time::Duration};
-use tokio::time::{Instant, sleep};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,14 +37,15 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     }
     let arcade = arguments.target.start_arcade().await?;
     let Connection { mut device, name, .. } =
-        arguments.target.connect(arcade.as_ref(), None, false, config).await?;
+        arguments.target.connect(arcade.as_ref(), None, false, None, config).await?;
     let mut case = Writer::new(folder, [("game", json!(arguments.game))]);
     let mut interrupted = pin!(interruption()?);
     note(format!("recording {name}; do not touch it"));
 
-    let (started, mut taken) = (Instant::now(), 0);
+    let clock = device.clock();
+    let (started, mut taken) = (clock.now(), 0);
     while taken < arguments.frames {
-        let taken_at = Instant::now();
+        let taken_at = clock.now();
         case.add(&device.screenshot().await?, Some((taken_at - started).as_millis() as u64))?;
         taken += 1;
         // Even gaps could keep step with the hint's loop, and see only a few moments of it.
@@ -52,7 +53,7 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         let wait = arguments.interval.min(Duration::from_secs(3600)).mul_f32(uneven);
         tokio::select! {
             () = &mut interrupted => break,
-            () = sleep(wait.saturating_sub(taken_at.elapsed())), if taken < arguments.frames => {}
+            waited = device.wait_until(taken_at + wait), if taken < arguments.frames => waited?,
             () = std::future::ready(()), if taken == arguments.frames => {}
         }
     }

@@ -5,13 +5,17 @@ use slidescout_arcade::{
     games::{Game, Title},
     menu_game::Bug,
 };
-use slidescout_core::{config::Config, error::Result, frame::Size};
-use slidescout_device::{
-    AnyDevice,
-    adb::{self, DeviceLock, Link, Phone, Server},
-    browser::{Browser, Site, USUAL_SCREEN},
+use slidescout_core::{
+    config::Config,
+    error::{Error, Result},
+    frame::Size,
 };
-use slidescout_io::secrets::redacted_address;
+use slidescout_device::{
+    AnyDevice, ClockKind,
+    adb::{self, DeviceLock, Link, Phone, Server},
+    browser::{Browser, Options, Site, USUAL_SCREEN},
+};
+use slidescout_io::{record::Setup, secrets::redacted_address};
 use std::{path::PathBuf, time::Duration};
 
 #[derive(clap::Args, Default)]
@@ -26,9 +30,12 @@ pub struct Target {
     /// Plant a bug in the game fair: dead, wrong, blank or freeze. May be repeated
     #[arg(long, value_name = "KIND[:BUTTON]", requires = "arcade")]
     bug: Vec<Bug>,
-    /// Open a web game in Chromium: an address, an HTML file, or a folder with index.html
+    /// Open a web game in Chromium: an address, an HTML file, a folder with index.html, or a zip
     #[arg(long, value_name = "URL_OR_FILE")]
     url: Option<String>,
+    /// The web game's time. With stepped, durations count that time [default: real]
+    #[arg(long, value_enum, requires = "url")]
+    clock: Option<ClockKind>,
     /// The browser's screen, in CSS pixels [default: 360x640]
     #[arg(long, value_name = "WxH", requires = "url")]
     screen: Option<Size>,
@@ -57,6 +64,45 @@ pub fn adb_server() -> Result<Server> {
 }
 
 impl Target {
+    /// That of an earlier run.
+    pub fn of(setup: &Setup, serial: Option<String>) -> Result<Self> {
+        let damaged = |why| Error::Input(format!("the run's `setup` is damaged: {why}."));
+        let title = |name: &String| clap::ValueEnum::from_str(name, true);
+        Ok(Self {
+            serial,
+            arcade: setup.arcade.as_ref().map(title).transpose().map_err(damaged)?,
+            bug: setup
+                .bugs
+                .iter()
+                .map(|bug| bug.parse())
+                .collect::<Result<_, _>>()
+                .map_err(damaged)?,
+            url: setup.url.clone(),
+            clock: setup.stepped.then_some(ClockKind::Stepped),
+            screen: setup.screen.as_deref().map(str::parse).transpose().map_err(damaged)?,
+            root: setup.root.as_ref().map(PathBuf::from),
+            allow_host: setup.allow_host.clone(),
+        })
+    }
+
+    pub fn setup(&self, device: &AnyDevice, config: &Config) -> Setup {
+        let bug = |bug: &Bug| format!("{:?}:{}", bug.flaw, bug.button).to_lowercase();
+        Setup {
+            url: self.url.as_deref().map(Site::whole_address),
+            root: self.root.as_ref().map(|root| Site::whole_address(&root.to_string_lossy())),
+            screen: self.screen.map(|size| size.to_string()),
+            allow_host: self.allow_host.clone(),
+            stepped: self.clock == Some(ClockKind::Stepped),
+            package: match device {
+                AnyDevice::Phone(phone) => phone.game().map(String::from),
+                AnyDevice::Browser(_) => None,
+            },
+            arcade: self.arcade.map(Title::name),
+            bugs: self.bug.iter().map(bug).collect(),
+            config: config.changes(),
+        }
+    }
+
     /// What its memory is kept under. A phone does not say before the run.
     pub fn game_name(&self) -> Option<String> {
         self.arcade
@@ -74,16 +120,20 @@ impl Target {
     }
 
     /// To the web game, or `arcade`, or else through the adb server that the environment names.
+    /// `seed` is for a web game's own randomness.
     pub async fn connect(
         &self,
         arcade: Option<&Arcade>,
         package: Option<String>,
         will_act: bool,
+        seed: Option<u64>,
         config: &Config,
     ) -> Result<Connection> {
         if let Some(url) = &self.url {
             let site = Site::open(url, self.root.as_deref(), &self.allow_host).await?;
-            let browser = Browser::open(site, self.screen.unwrap_or(USUAL_SCREEN), config).await?;
+            let (screen, clock) =
+                (self.screen.unwrap_or(USUAL_SCREEN), self.clock.unwrap_or_default());
+            let browser = Browser::open(site, Options { screen, clock, seed }, config).await?;
             let device = AnyDevice::Browser(browser.into());
             return Ok(Connection { device, link: None, name: redacted_address(url), _lock: None });
         }

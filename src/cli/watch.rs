@@ -8,7 +8,10 @@ use slidescout_core::{
     config::Config,
     error::{Error, Result},
 };
-use slidescout_device::fuzzer::{Fuzzer, HostFuzzer, Pause};
+use slidescout_device::{
+    Device,
+    fuzzer::{Fuzzer, HostFuzzer, Pause},
+};
 use slidescout_io::{
     record::{About, Journal},
     text::note,
@@ -57,13 +60,14 @@ pub async fn watch(
     }
     let memory = live.memory()?;
     let Connection { device, link, name, _lock } =
-        live.target.connect(arcade, live.package.clone(), true, config).await?;
+        live.target.connect(arcade, live.package.clone(), true, None, config).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
     let dry_run = live.guards.dry_run;
-    let about = About { target: name.clone(), dry_run, ..About::default() };
+    let setup = Some(live.target.setup(&device, config).into());
+    let about = About { target: name.clone(), dry_run, setup, ..About::default() };
     let journal = Journal::open(live.out.as_deref(), live.package.clone(), about, config)?;
 
-    let stop = live.stop()?;
+    let stop = live.stop(&device.clock())?;
     let mut environment = arcade.map(Arcade::environment).unwrap_or_default();
     environment.extend(link.iter().map(|link| ("ANDROID_SERIAL", link.serial.clone())));
     let started =

@@ -1,10 +1,14 @@
 //! The device that the user's target names.
 
-use super::{Device, Failure, Fault, Screenshot, Urgency, adb::Phone, browser::Browser};
+use super::{
+    Clock, Declared, Device, Failure, Fault, Screenshot, Urgency, adb::Phone, browser::Browser,
+};
 use slidescout_core::{
     frame::{Frame, Rect, Size},
     gesture::Gesture,
 };
+use slidescout_io::record::Coverage;
+use tokio::time::Instant;
 
 pub enum AnyDevice {
     Phone(Box<Phone>),
@@ -28,6 +32,22 @@ impl AnyDevice {
 }
 
 impl Device for AnyDevice {
+    fn clock(&self) -> Clock {
+        delegate!(self, device => device.clock())
+    }
+
+    async fn wait_until(&mut self, at: Instant) -> Result<(), Fault> {
+        delegate!(self, device => device.wait_until(at).await)
+    }
+
+    async fn coverage(&mut self) -> Option<Coverage> {
+        delegate!(self, device => device.coverage().await)
+    }
+
+    fn lcov(&self) -> Option<String> {
+        delegate!(self, device => device.lcov())
+    }
+
     async fn capture(&mut self, urgency: Urgency) -> Result<Screenshot, Fault> {
         delegate!(self, device => device.capture(urgency).await)
     }
@@ -56,7 +76,7 @@ impl Device for AnyDevice {
         delegate!(self, device => device.activity())
     }
 
-    async fn controls(&mut self, frame: Size) -> Vec<(Rect, bool)> {
+    async fn controls(&mut self, frame: Size) -> Vec<Declared> {
         delegate!(self, device => device.controls(frame).await)
     }
 
@@ -88,8 +108,8 @@ impl Device for AnyDevice {
         delegate!(self, device => device.reconnect().await)
     }
 
-    fn take_failures(&mut self) -> Vec<Failure> {
-        delegate!(self, device => device.take_failures())
+    async fn take_failures(&mut self) -> Vec<Failure> {
+        delegate!(self, device => device.take_failures().await)
     }
 
     async fn finish(&mut self) -> bool {

@@ -3,17 +3,19 @@
 pub mod adb;
 mod any_device;
 pub mod browser;
+mod clock;
 pub mod fuzzer;
 pub mod signals;
 
 pub use any_device::AnyDevice;
+pub use clock::{Clock, ClockKind};
 
 use slidescout_core::{
     error::Error,
     frame::{Frame, Rect, Size},
     gesture::Gesture,
 };
-use slidescout_io::record::Event;
+use slidescout_io::record::{Coverage, Event};
 use tokio::time::Instant;
 
 /// Why a call to a device failed.
@@ -60,6 +62,15 @@ pub struct Failure {
     pub at: Instant,
 }
 
+/// A control that the game's own page declares.
+pub struct Declared {
+    /// In the frame's pixels.
+    pub area: Rect,
+    /// Whether it is meant to work just now.
+    pub is_enabled: bool,
+    pub words: String,
+}
+
 /// How much it matters that a frame comes soon.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Urgency {
@@ -72,6 +83,27 @@ pub enum Urgency {
 
 #[allow(async_fn_in_trait, reason = "a run keeps its device on one thread")]
 pub trait Device {
+    /// Every time that the device gives or takes is by this.
+    fn clock(&self) -> Clock {
+        Clock::default()
+    }
+
+    /// Lets the game run.
+    async fn wait_until(&mut self, at: Instant) -> Result<(), Fault> {
+        tokio::time::sleep_until(at).await;
+        Ok(())
+    }
+
+    /// Of the whole run so far, where the game's code can be seen.
+    async fn coverage(&mut self) -> Option<Coverage> {
+        None
+    }
+
+    /// That of the last call to [`Device::coverage`], as an lcov file.
+    fn lcov(&self) -> Option<String> {
+        None
+    }
+
     async fn capture(&mut self, urgency: Urgency) -> Result<Screenshot, Fault>;
 
     /// That part of the last screenshot, scaled from its own pixels.
@@ -106,9 +138,7 @@ pub trait Device {
         None
     }
 
-    /// The controls that the game itself declares on this `frame`, in its pixels, each with whether
-    /// it is meant to work just now.
-    async fn controls(&mut self, _frame: Size) -> Vec<(Rect, bool)> {
+    async fn controls(&mut self, _frame: Size) -> Vec<Declared> {
         Vec::new()
     }
 
@@ -132,7 +162,7 @@ pub trait Device {
     async fn reconnect(&mut self) {}
 
     /// The game's failures since the last call.
-    fn take_failures(&mut self) -> Vec<Failure>;
+    async fn take_failures(&mut self) -> Vec<Failure>;
 
     /// Settles what is under way. Says whether it is the game that does not answer, which is then
     /// a failure of its own and not the device's.

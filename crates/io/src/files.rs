@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-const DRAFT_PREFIX: &str = ".slidescout-draft-";
+pub const DRAFT_PREFIX: &str = ".slidescout-draft-";
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 const LOCK_TRIES: usize = 40;

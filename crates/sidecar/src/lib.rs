@@ -2,6 +2,7 @@
 //! one from a device, and pauses the fuzzer meanwhile; the HTTP API feeds one from its requests.
 
 mod driver;
+pub mod replay;
 mod run;
 #[cfg(test)]
 mod session_tests;

@@ -3,7 +3,7 @@
 use super::{
     findings::findings,
     html::{arrow, data_url, document, figure},
-    run_chart::{chart, clock},
+    run_chart::{clock, coverage_chart, pages_chart},
     run_graph::run_graph,
 };
 use crate::{graph::RunGraph, oracle::Checked};
@@ -25,7 +25,10 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
         run.lines.iter().enumerate().filter(move |(_, line)| wanted(&line.event)).zip(1..)
     };
     let pages = having(|event| matches!(event, Event::Page { .. })).take(MOST_WITH_PICTURES);
-    let troubles = having(|event| matches!(event, Event::Trouble { .. } | Event::FuzzerEnded));
+    let troubles = having(|event| {
+        matches!(event, Event::Trouble { .. } | Event::Unstepped { .. } | Event::FuzzerEnded)
+    });
+    let requests = having(|event| matches!(event, Event::RequestFailed(_)));
     let (about, counts) = (&run.about, &run.counts);
     let error_count = counts.crashes + counts.js_errors;
     let stuck_share = 100.0 * counts.stuck_ms as f64 / counts.duration_ms.max(1) as f64;
@@ -33,7 +36,9 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
         p {
             b { (about.target) } br;
             (clock(counts.duration_ms)) " long. "
-            @if let Some(seed) = about.seed { "The built-in fuzzer took " (counts.steps) " steps, from seed " (seed) ". " }
+            @if about.setup.as_ref().is_some_and(|setup| setup.stepped) { "Times are by the game's stepped clock. " }
+            @if about.replay { "It is a replay of " (counts.steps) " touches. " }
+            @else if let Some(seed) = about.seed { "The " @if about.random { "random" } @else { "built-in" } " fuzzer took " (counts.steps) " steps, from seed " (seed) ". " }
             @if about.no_escape { "Tarpits were left to it (--no-escape). " }
             @if about.dry_run { "Nothing was touched or paused (--dry-run). " }
             @match run.end() {
@@ -47,6 +52,10 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
         }
         dl.figures {
             div { dt { "pages" } dd { (counts.pages) } }
+            @if let Some(code) = counts.coverage { div { dt { "functions run" } dd {
+                (code.functions_run) " of " (code.functions)
+                @if code.engine_functions > 0 { " " small { "engine: " (code.engine_functions_run) " of " (code.engine_functions) } }
+            } } }
             div { dt { "tarpits passed" } dd { (counts.escaped) " of " (counts.tarpits) " " small { (counts.unsure) " unsure, " (counts.failed) " failed" } } }
             @if counts.moves > 0 { div { dt { "moves with no hint" } dd { (counts.moves) } } }
             div { dt { "time stuck" } dd { (clock(counts.stuck_ms)) " " small { (format!("{stuck_share:.0}%")) } } }
@@ -54,12 +63,13 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
             @if let Some(count) = checked.map(|checked| checked.findings.len()) { div { dt { "findings" } dd.failed[count > 0] { (count) } } }
         }
         h2 { "Pages over time" }
-        (chart(run))
+        (pages_chart(run))
         div.strip { @for ((_, line), _) in pages {
             @if let Some(picture) = line.picture.as_ref().and_then(|picture| run.picture(&picture.file)) {
                 figure { (thumbnail(picture, "A new page")) figcaption { (clock(line.t_ms)) } }
             }
         } }
+        @if counts.coverage.is_some() { h2 { "The game's code over time" } (coverage_chart(run)) }
         @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
         h2 { "Screens" }
         (run_graph(run, &RunGraph::of(run)))
@@ -67,6 +77,12 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
         @if error_count == 0 { p { "None." } }
         @for ((cause, lines), number) in run.causes.all.iter().zip(&run.lines_by_cause).zip(1..) {
             (error(run, cause, lines, number <= MOST_WITH_PICTURES))
+        }
+        @if requests.clone().next().is_some() {
+            h2 { "Failed requests" }
+            ul { @for ((_, line), _) in requests { @if let Event::RequestFailed(request) = &line.event {
+                li { (clock(line.t_ms)) " " (request) }
+            } } }
         }
         @if troubles.clone().next().is_some() {
             h2 { "Trouble on the way" }
@@ -106,10 +122,14 @@ fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Ma
         div {
             h3 { span.failed { @match &line.event {
                 Event::Crash { process, .. } => { (cause.kind) " crash in " (process) },
+                _ if cause.kind == Event::WEBGL => "lost WebGL context",
                 _ => { "uncaught " (cause.kind) },
             } } }
             pre { (cause.message) }
-            p { small { (cause.source) } }
+            @match &line.event {
+                Event::JsError { stack, .. } if !stack.is_empty() => pre { small { (stack) } },
+                _ => p { small { (cause.source) } },
+            }
             p {
                 @if cause.count > 1 { b { (cause.count) " times" } ", at " } @else { "At " }
                 (times.join(", ")) @if lines.len() > MOST_TIMES { " and later" } ". "
@@ -121,6 +141,9 @@ fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Ma
             }
             @if let Event::Crash { trace, .. } = &line.event && !trace.is_empty() {
                 details { summary { "From the phone's log" } pre { (trace.join("\n")) } }
+            }
+            @if let Event::Crash { console, .. } | Event::JsError { console, .. } = &line.event && !console.is_empty() {
+                details { summary { "The console's last lines" } pre { (console.join("\n")) } }
             }
             p { @if line.steps.is_empty() { "No step of slidescout's came before it." } @else { "The steps before it:" } }
             ol { @for step in &line.steps { li { (clock(step.t_ms)) " " (step.gesture) } } }

@@ -352,7 +352,7 @@ impl Device for Phone {
         self.link.redial().await;
     }
 
-    fn take_failures(&mut self) -> Vec<Failure> {
+    async fn take_failures(&mut self) -> Vec<Failure> {
         let trouble =
             [self.take_log_complaint(), self.capturer.complaint.take()].into_iter().flatten();
         let trouble = trouble

@@ -1,8 +1,8 @@
 //! The Chromium process, with a fresh profile. Neither outlives this value, or us.
 
 use super::{
-    devtools::{BROWSER, Devtools, Message},
-    site::Site,
+    devtools::{BROWSER, Devtools},
+    page_guard::PageGuard,
 };
 use crate::signals;
 use slidescout_core::{
@@ -16,7 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 use tempfile::TempDir;
-use tokio::{process::Child, sync::mpsc};
+use tokio::process::Child;
 
 const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const FLAGS: &[&str] = &[
@@ -42,6 +42,9 @@ const FLAGS: &[&str] = &[
     "--disable-accelerated-2d-canvas",
     // Or an animation misses CSS variables that are set just after it starts, and a hand stays put.
     "--disable-threaded-animation",
+    // Or a screenshot may lack a picture that is still being decoded.
+    "--disable-checker-imaging",
+    "--disable-partial-raster",
     // Or a swipe to the right would go back a page.
     "--disable-features=OverscrollHistoryNavigation,TouchpadOverscrollHistoryNavigation,Translate,MediaRouter",
 ];
@@ -75,10 +78,7 @@ pub fn find_chromium(config: &config::Browser) -> Result<PathBuf> {
 }
 
 impl Chromium {
-    pub fn start(
-        config: &config::Browser,
-        site: &Site,
-    ) -> Result<(Self, mpsc::UnboundedReceiver<Message>)> {
+    pub fn start(config: &config::Browser, guard: &PageGuard) -> Result<Self> {
         let program = find_chromium(config)?;
         let profile = TempDir::with_prefix("slidescout-").map_err(cannot_start)?;
         let log = tempfile::NamedTempFile::new_in(&profile).map_err(cannot_start)?;
@@ -88,14 +88,17 @@ impl Chromium {
         // Its scratch files go with the profile. A socket is among them, whose path must be short.
         command.current_dir(&profile).env("TMPDIR", ".");
         // Chromium refuses to start as root with its sandbox.
-        command.args(signals::is_root().then_some("--no-sandbox")).args(site.flags());
+        command.args(signals::is_root().then_some("--no-sandbox")).args(guard.site.flags());
         let errors: File = log.reopen().map_err(cannot_start)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors);
         signals::in_own_session(&mut command);
         let mut starter = tokio::process::Command::from(command).spawn().map_err(cannot_start)?;
         let pipes = starter.stdin.take().zip(starter.stdout.take()).expect("both were asked for");
-        let (devtools, notices) = Devtools::over(pipes.0, pipes.1);
-        Ok((Self { devtools, starter, log, _profile: profile }, notices))
+        let guard = guard.clone();
+        let devtools = Devtools::over(pipes.0, pipes.1, move |devtools, notice| {
+            guard.answer(devtools, notice)
+        });
+        Ok(Self { devtools, starter, log, _profile: profile })
     }
 
     /// For a Chromium that ended, or said nothing, before its first answer.

@@ -48,16 +48,20 @@ fn lock(calls: &Mutex<Calls>) -> MutexGuard<'_, Calls> {
 }
 
 impl Devtools {
-    pub fn over(mut to: ChildStdin, from: ChildStdout) -> (Self, mpsc::UnboundedReceiver<Message>) {
+    /// `hear` has had each notice by the time that a later answer arrives.
+    pub fn over(
+        mut to: ChildStdin,
+        from: ChildStdout,
+        hear: impl Fn(&Self, &Message) + Send + 'static,
+    ) -> Self {
         let (outgoing, mut to_send) = mpsc::unbounded_channel::<String>();
         tokio::spawn(async move {
             while let Some(call) = to_send.recv().await
                 && to.write_all(call.as_bytes()).await.is_ok()
             {}
         });
-        let (notify, notices) = mpsc::unbounded_channel();
         let devtools = Self { outgoing, calls: Arc::default() };
-        let calls = devtools.calls.clone();
+        let (calls, replier) = (devtools.calls.clone(), devtools.clone());
         tokio::spawn(async move {
             let mut messages = BufReader::with_capacity(1 << 16, from).split(0);
             while let Ok(Some(bytes)) = messages.next_segment().await {
@@ -71,12 +75,12 @@ impl Devtools {
                             drop(caller.send(message));
                         }
                     }
-                    None => drop(notify.send(message)),
+                    None => hear(&replier, &message),
                 }
             }
             *lock(&calls) = Calls { is_closed: true, ..Calls::default() };
         });
-        (devtools, notices)
+        devtools
     }
 
     /// The call goes at once. Its answer may be ignored, and never comes if Chromium has ended.

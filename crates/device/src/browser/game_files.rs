@@ -1,5 +1,6 @@
 //! Which files are a local game's own. No others are served to it, or sent to a farm.
 
+use super::hosting::archive::is_zip;
 use percent_encoding::percent_decode_str;
 use regex::bytes::Regex;
 use slidescout_core::error::{Error, Result};
@@ -15,7 +16,7 @@ pub const INDEX: &str = "index.html";
 /// Files with these endings may name others.
 const TEXTS: &str = "html?|m?js|css|json|xml|svg|atlas|fnt|gltf|webmanifest|plist|tmx|tsx";
 const MEDIA: &str = "png|jpe?g|gif|webp|avif|ico|mp3|ogg|wav|m4a|mp4|webm|woff2?|[ot]tf|\
-                     wasm|glb|data|pck|unityweb|br|gz|bin|mem|skel|aac|ktx2?|basis";
+                     wasm|glb|data|pck|unityweb|br|gz|map|bin|mem|skel|aac|ktx2?|basis";
 
 /// A path in quotes or brackets, or as an attribute's bare value.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,12 +43,14 @@ pub enum Withheld {
 }
 
 impl GameFiles {
-    /// `file` is a page, or a folder with `index.html`. `root` is the game's folder, if it was given.
+    /// `file` is a page, a zip, or a folder with `index.html`. `root` is the game's folder, if it was given.
     pub fn find(file: &Path, root: Option<&Path>) -> Result<Self> {
         let (folder, page) = page_in_root(file, root)?;
         let mut files = Self { root: folder, page, only: None };
-        if root.is_none() && !files.page.ends_with(INDEX) {
-            let named = files.named_by_page();
+        if is_zip(&files.page) {
+            files.only = Some([files.page.clone()].into());
+        } else if root.is_none() && !files.page.ends_with(INDEX) {
+            let named = files.named_by_page(|_| {});
             // Another way into a game, such as its debug.html, needs what index.html needs.
             let is_second_page = named.len() > 1 && files.root.join(INDEX).is_file();
             files.only = (!is_second_page).then_some(named);
@@ -102,11 +105,13 @@ impl GameFiles {
         own.filter(|entry| entry.file_type().is_file()).map(|entry| path(&entry)).collect()
     }
 
-    fn named_by_page(&self) -> BTreeSet<PathBuf> {
+    /// `read` is given the text of each that may name others.
+    pub(super) fn named_by_page(&self, mut read: impl FnMut(&[u8])) -> BTreeSet<PathBuf> {
         let (mut named, mut unread) =
             (BTreeSet::from([self.page.clone()]), vec![self.page.clone()]);
         while let Some(file) = unread.pop() {
             let text = fs::read(self.root.join(&file)).unwrap_or_default();
+            read(&text);
             for found in REFERENCE.captures_iter(&text) {
                 let name = String::from_utf8_lossy(&found[1]);
                 // A style sheet counts from its own folder, and a script mostly from the page's.
@@ -151,8 +156,8 @@ pub fn page_in_root(file: &Path, root: Option<&Path>) -> Result<(PathBuf, PathBu
     });
     let page = resolved.map_err(|cause| {
         Error::Input(format!(
-            "cannot read {}: {cause}. Give --url an HTML file, a folder with index.html, or an \
-             address that begins with http:// or https://.",
+            "cannot read {}: {cause}. Give --url an HTML file, a folder with index.html, a zip, \
+             or an address that begins with http:// or https://.",
             file.display()
         ))
     })?;

@@ -2,47 +2,76 @@
 
 mod blocked;
 mod chromium;
+mod code;
+mod console;
 mod devtools;
 mod errors;
+mod findings;
+mod frames;
 pub mod game_files;
+mod hosting;
 mod page_guard;
 mod rejections;
 mod scripts;
 pub mod site;
+mod stepping;
+mod touch;
 
 pub use chromium::find_chromium;
+pub use hosting::archive::is_zip;
 pub use site::Site;
 
-use super::{Device, Failure, Fault, Screenshot, Urgency};
+use super::{Clock, ClockKind, Declared, Device, Failure, Fault, Screenshot, Urgency};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromium::Chromium;
+use code::Code;
 use devtools::{BROWSER, text};
+use findings::{Heard, Tab};
 use image::RgbImage;
-use page_guard::{PageGuard, Tab};
+use page_guard::PageGuard;
 use serde_json::{Value, json};
 use slidescout_core::{
     config::Config,
     error::{Error, Result},
-    frame::{Frame, Point, Rect, Size, decode},
+    frame::{Frame, Rect, Size, decode},
     gesture::Gesture,
 };
-use slidescout_io::secrets::redacted_address;
-use std::time::Duration;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use slidescout_io::{
+    record::{Coverage, Event},
+    secrets::redacted_address,
+};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+use tokio::time::{Instant, sleep, timeout};
 
 /// So many deadlines in a row, and the game has hung.
 const SILENCES_OF_A_HANG: u32 = 3;
 const SCREENSHOT: &str = "Page.captureScreenshot";
-const FEWEST_MOVES: usize = 5;
 
 pub const USUAL_SCREEN: Size = Size::new(360, 640);
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// In CSS pixels.
+    pub screen: Size,
+    pub clock: ClockKind,
+    /// For the game's own randomness.
+    pub seed: Option<u64>,
+}
 
 pub struct Browser {
     chromium: Chromium,
     guard: PageGuard,
     config: Config,
-    /// In CSS pixels.
-    screen: Size,
+    options: Options,
+    clock: Clock,
+    code: Code,
+    /// What has been said to keep its own time.
+    unstepped: HashSet<String>,
+    /// For the cause of each rejection that has been told, the event that takes it back.
+    retractions: HashMap<String, Event>,
     silences: u32,
     /// Whether a deadline has passed since the last screenshot.
     is_frozen: bool,
@@ -50,15 +79,20 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub async fn open(site: Site, screen: Size, config: &Config) -> Result<Self> {
-        let guard = PageGuard::new(site);
+    pub async fn open(site: Site, options: Options, config: &Config) -> Result<Self> {
+        let clock = Clock::new(options.clock);
+        let guard = PageGuard::new(site, options, clock.clone(), config.device.timeout_ms);
         let chromium = Self::start(&guard, config).await?;
         let mut browser = Self {
             last_screenshot: None,
             chromium,
             guard,
             config: config.clone(),
-            screen,
+            options,
+            clock,
+            code: Code::default(),
+            unstepped: HashSet::new(),
+            retractions: HashMap::new(),
             silences: 0,
             is_frozen: false,
         };
@@ -67,8 +101,8 @@ impl Browser {
     }
 
     async fn start(guard: &PageGuard, config: &Config) -> Result<Chromium> {
-        let (chromium, notices) = Chromium::start(&config.browser, &guard.site)?;
-        guard.guard(&chromium.devtools, notices);
+        let chromium = Chromium::start(&config.browser, guard)?;
+        guard.guard(&chromium.devtools);
         let version = chromium.devtools.ask(BROWSER, "Browser.getVersion", json!({}));
         let limit = Duration::from_millis(config.device.timeout_ms) * SILENCES_OF_A_HANG;
         match timeout(limit, version).await {
@@ -123,17 +157,24 @@ impl Browser {
         self.call(&session, method, params).await
     }
 
-    /// Null if the page does not answer.
-    async fn evaluate(&mut self, script: &str) -> Value {
-        let answer = self
-            .in_tab("Runtime.evaluate", json!({"expression": script, "returnByValue": true}))
-            .await;
+    /// Null if the page does not answer. It is called as a function, which V8 compiles only once.
+    async fn evaluate(&mut self, expression: &str) -> Value {
+        let context = {
+            let findings = self.guard.findings();
+            findings.frames.context_of(&findings.tab.target)
+        };
+        let call = json!({
+            "functionDeclaration": format!("() => ({expression})"),
+            "executionContextId": context, "returnByValue": true,
+        });
+        let answer = self.in_tab("Runtime.callFunctionOn", call).await;
         answer.unwrap_or_default()["result"]["value"].take()
     }
 
     /// In place of the one before, if any.
     async fn open_tab(&mut self) -> Result<(), Fault> {
         let old = std::mem::take(&mut self.guard.findings().tab);
+        self.guard.findings().frames = Default::default();
         self.chromium.devtools.tell(BROWSER, "Target.closeTarget", json!({"targetId": old.target}));
         (self.guard.findings().is_broken, self.silences) = (false, 0);
         let opened = self.load_game().await;
@@ -147,7 +188,7 @@ impl Browser {
         let attach = json!({"targetId": target, "flatten": true});
         let attached = self.call(BROWSER, "Target.attachToTarget", attach).await?;
         let session = text(&attached["sessionId"]).to_string();
-        page_guard::listen_to(&self.chromium.devtools, &session);
+        self.guard.listen_to(&self.chromium.devtools, &session, true, &self.clock);
         for (method, params) in self.as_a_phone() {
             self.call(&session, method, params).await?;
         }
@@ -169,11 +210,13 @@ impl Browser {
             sleep(Duration::from_millis(100)).await;
         }
         let _ = self.in_tab("Page.resetNavigationHistory", json!({})).await;
+        // A game that hangs as it starts is for the run to report.
+        let _ = self.step(0).await;
         Ok(())
     }
 
-    fn as_a_phone(&self) -> [(&'static str, Value); 9] {
-        let Size { width, height } = self.screen;
+    fn as_a_phone(&self) -> [(&'static str, Value); 7] {
+        let Size { width, height } = self.options.screen;
         let (way, angle) =
             if width > height { ("landscapePrimary", 90) } else { ("portraitPrimary", 0) };
         let metrics = json!({
@@ -183,7 +226,6 @@ impl Browser {
         });
         [
             ("Inspector.enable", json!({})),
-            ("Page.enable", json!({})),
             ("Emulation.setDeviceMetricsOverride", metrics),
             ("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5})),
             (
@@ -192,9 +234,17 @@ impl Browser {
             ),
             ("Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
             ("Page.setInterceptFileChooserDialog", json!({"enabled": true})),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": scripts::STAY})),
             ("Page.bringToFront", json!({})),
         ]
+    }
+
+    fn is_lost(&self) -> bool {
+        self.chromium.devtools.is_closed() || self.guard.findings().is_broken
+    }
+
+    /// Whether a call can be expected to get an answer.
+    fn is_answering(&self) -> bool {
+        !self.is_frozen && !self.is_lost()
     }
 
     /// A game that was lost is started again first.
@@ -216,37 +266,31 @@ impl Browser {
         decode(&BASE64_STANDARD.decode(text(&shot["data"])).unwrap_or_default())
             .map_err(Fault::Unusable)
     }
-
-    async fn touch(&mut self, kind: &str, at: Option<Point>) -> Result<(), Fault> {
-        let points: Vec<_> = at.iter().map(|at| json!({"x": at.x, "y": at.y})).collect();
-        let event = json!({"type": kind, "touchPoints": points});
-        self.in_tab("Input.dispatchTouchEvent", event).await.map(drop)
-    }
-
-    /// Each touch waits until the page has taken it. A slow game gets fewer moves, as from a finger.
-    async fn drag(&mut self, path: &[Point], gesture: &Gesture) -> Result<(), Fault> {
-        let ms = |ms: u32| Duration::from_millis(ms.into());
-        self.touch("touchStart", path.first().copied()).await?;
-        sleep(ms(gesture.hold_ms)).await;
-        let (moves, began) = (Gesture::moves(path, gesture.duration_ms), Instant::now());
-        for (&to, done) in moves.iter().zip(0..) {
-            let due = |done: u32| began + ms(gesture.duration_ms) * done / moves.len() as u32;
-            let left = moves.len() - 1 - done as usize;
-            let is_needed =
-                left.is_multiple_of(moves.len().div_ceil(FEWEST_MOVES)) || path.contains(&to);
-            if is_needed || Instant::now() < due(done + 1) {
-                sleep_until(due(done)).await;
-                self.touch("touchMove", Some(to)).await?;
-            }
-        }
-        sleep(ms(gesture.rest_ms)).await;
-        self.touch("touchEnd", None).await
-    }
 }
 
 impl Device for Browser {
+    fn clock(&self) -> Clock {
+        self.clock.clone()
+    }
+
+    async fn wait_until(&mut self, at: Instant) -> Result<(), Fault> {
+        self.run_until(at, at).await
+    }
+
+    async fn coverage(&mut self) -> Option<Coverage> {
+        if self.is_answering() {
+            // A page that has stopped answering shows at the next screenshot.
+            let _ = self.read_coverage().await;
+        }
+        Some(self.code.coverage())
+    }
+
+    fn lcov(&self) -> Option<String> {
+        Some(self.code.lcov())
+    }
+
     async fn capture(&mut self, _: Urgency) -> Result<Screenshot, Fault> {
-        let taken_at = Instant::now();
+        let taken_at = self.clock.now();
         let picture = self.screenshot().await?;
         let frame = Frame::from_rgb(picture.width(), picture.height(), &picture);
         let frame = frame.map_err(|error: Error| Fault::Unusable(error.to_string()))?;
@@ -260,20 +304,7 @@ impl Device for Browser {
     }
 
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault> {
-        // Touches are in CSS pixels, and a page with no viewport tag is shown zoomed out.
-        let metrics = self.in_tab("Page.getLayoutMetrics", json!({})).await?;
-        let zoom = metrics["cssVisualViewport"]["scale"].as_f64().unwrap_or(1.0) as f32;
-        let scale = self.screen.extent().component_div(&frame.extent()) / zoom;
-        let path: Vec<_> = gesture.path().iter().map(|point| point.component_mul(&scale)).collect();
-        let dragged = self.drag(&path, gesture).await;
-        if dragged.is_err() {
-            let (session, cancel) = (
-                self.guard.findings().tab.session.clone(),
-                json!({"type": "touchCancel", "touchPoints": []}),
-            );
-            self.chromium.devtools.tell(&session, "Input.dispatchTouchEvent", cancel);
-        }
-        dragged
+        self.stroke(gesture, frame).await
     }
 
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
@@ -283,12 +314,14 @@ impl Device for Browser {
             .sum::<u64>()
     }
 
-    async fn controls(&mut self, frame: Size) -> Vec<(Rect, bool)> {
-        let found: Vec<([f32; 4], bool)> =
+    async fn controls(&mut self, frame: Size) -> Vec<Declared> {
+        let found: Vec<([f32; 4], bool, String)> =
             serde_json::from_value(self.evaluate(scripts::CONTROLS).await).unwrap_or_default();
         let in_frame =
             |[x0, y0, x1, y1]: [f32; 4]| Rect::new(x0, y0, x1, y1).scaled(Size::new(1, 1), frame);
-        found.into_iter().map(|(shares, is_enabled)| (in_frame(shares), is_enabled)).collect()
+        let declared =
+            |(shares, is_enabled, words)| Declared { area: in_frame(shares), is_enabled, words };
+        found.into_iter().map(declared).collect()
     }
 
     async fn has_hidden_something(&mut self) -> bool {
@@ -302,9 +335,9 @@ impl Device for Browser {
 
     async fn finish(&mut self) -> bool {
         let last_due_at = self.guard.findings().rejections.all_due_at();
-        sleep_until(last_due_at.unwrap_or_else(Instant::now)).await;
+        let _ = self.wait_until(last_due_at.unwrap_or(self.clock.now())).await;
         // It may have frozen too lately for a deadline to have passed.
-        if !self.is_frozen && !self.guard.findings().is_broken {
+        if self.is_answering() {
             self.evaluate("0").await;
         }
         if self.is_frozen {
@@ -313,7 +346,22 @@ impl Device for Browser {
         self.is_frozen
     }
 
-    fn take_failures(&mut self) -> Vec<Failure> {
-        self.guard.findings().take_failures()
+    async fn take_failures(&mut self) -> Vec<Failure> {
+        let (heard, mut failures) = (self.guard.findings().take_heard(), Vec::new());
+        for (at, heard) in heard {
+            let event = match heard {
+                Heard::Event(event) => Some(event),
+                Heard::Handled(cause) => self.retractions.remove(&cause),
+                Heard::Thrown(thrown) => Some(self.mapped(thrown).await.into_event()),
+                Heard::Rejected(cause, thrown) => {
+                    let thrown = self.mapped(thrown).await;
+                    let (message, source) = (thrown.message.clone(), thrown.source().into());
+                    self.retractions.insert(cause, Event::Handled { message, source });
+                    Some(thrown.into_event())
+                }
+            };
+            failures.extend(event.map(|event| Failure { event, at }));
+        }
+        failures
     }
 }

@@ -1,138 +1,73 @@
 //! Answers Chromium's notices, so that the game stays in its one page and its errors are heard.
 
 use super::{
-    blocked::Blocked,
+    code::files::file_name,
+    console::console_line,
     devtools::{BROWSER, Devtools, Message, text},
-    errors::{Causes, Thrown},
+    errors::Thrown,
+    findings::Findings,
     game_files::Withheld,
-    rejections::Rejections,
+    scripts,
     site::Site,
 };
-use crate::Failure;
+use crate::{Clock, browser::Options};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
-use slidescout_io::{record::Event, secrets::Tokens, text::note};
+use slidescout_io::{
+    record::{Event, FailedRequest, shortened},
+    secrets::Tokens,
+};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use tokio::{sync::mpsc, time::Instant};
 use url::Url;
-
-#[derive(Clone, Default)]
-pub struct Tab {
-    /// Also the id of its main frame.
-    pub target: String,
-    pub session: String,
-}
-
-#[derive(Default)]
-pub struct Findings {
-    pub tab: Tab,
-    /// The tab no longer shows the game, and must be replaced.
-    pub is_broken: bool,
-    /// The folder of the game's first page, after redirects. Its other pages lie under it.
-    home: Option<Url>,
-    /// The HTTP status of the last page that failed.
-    pub bad_status: Option<u64>,
-    failures: Vec<Failure>,
-    pub rejections: Rejections,
-    /// The game needs something that we keep from it, so the run can say nothing about it.
-    pub unmet_need: Option<String>,
-    /// How often the tab has begun a page.
-    pub loads: u32,
-    /// A dialog, a window or another site has been kept off the screen.
-    pub has_hidden_something: bool,
-    /// Windows that links have opened, and that are being closed.
-    strays: Vec<Value>,
-    errors: Causes,
-    crashes: Causes,
-    refusals: Causes,
-    blocked: Blocked,
-    /// The last request that was given the login. If it asks again, the login is wrong.
-    signed_in: Value,
-}
-
-impl Findings {
-    pub fn begin(&mut self, tab: Tab) {
-        (self.tab, self.home, self.bad_status) = (tab, None, None);
-    }
-
-    pub fn crash(&mut self, kind: &str) {
-        self.is_broken = true;
-        if self.crashes.is_new(kind.into()) {
-            self.tell(Event::Crash {
-                kind: kind.into(),
-                process: "Chromium".into(),
-                message: String::new(),
-                source: String::new(),
-                trace: Vec::new(),
-            });
-        }
-    }
-
-    fn tell(&mut self, event: Event) {
-        self.failures.push(Failure { event, at: Instant::now() });
-    }
-
-    pub fn take_failures(&mut self) -> Vec<Failure> {
-        let mut failures = std::mem::take(&mut self.failures);
-        failures.extend(self.rejections.take_due());
-        failures
-    }
-
-    fn judge(&mut self, thrown: Thrown, session: &str, id: u64) {
-        let (cause, message) = (thrown.cause(), &thrown.message);
-        if let Some(host) = self.blocked.host_of_missing(message) {
-            self.unmet_need.get_or_insert(format!(
-                "the game needs a script from {host} ({message}). Give --allow-host {host}."
-            ));
-        } else if self.blocked.explains(message) {
-            if self.refusals.is_new(cause) {
-                let message = format!("not counted, as its request was not allowed: {message}");
-                self.tell(Event::Trouble { message });
-            }
-        } else if self.unmet_need.is_some() {
-            // It may only follow from that.
-        } else if thrown.kind == Event::REJECTION {
-            self.rejections.add((session.into(), id), cause, thrown.message, thrown.source);
-        } else if self.errors.is_new(cause) {
-            self.tell(thrown.into_event());
-        }
-    }
-
-    fn is_home(&self, url: &str) -> bool {
-        self.home.as_ref().is_none_or(|home| url.starts_with(home.as_str()))
-    }
-
-    fn refuse(&mut self, why: String) {
-        if self.refusals.is_new(why.clone()) {
-            note(why);
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct PageGuard {
     pub site: Arc<Site>,
     tokens: Arc<Tokens>,
     findings: Arc<Mutex<Findings>>,
-}
-
-/// Workers and frames of other origins have their own errors.
-pub fn listen_to(devtools: &Devtools, session: &str) {
-    let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true});
-    devtools.tell(session, "Runtime.enable", json!({}));
-    devtools.tell(session, "Target.setAutoAttach", children);
+    seed: Option<u64>,
+    patience_ms: u64,
 }
 
 impl PageGuard {
-    pub fn new(site: Site) -> Self {
+    /// A stepped game waits `patience_ms` for a file.
+    pub fn new(site: Site, options: Options, clock: Clock, patience_ms: u64) -> Self {
         let tokens = Tokens::of(site.page.as_str()).into();
-        Self { site: Arc::new(site), tokens, findings: Arc::default() }
+        let mut findings = Findings::default();
+        findings.clock = clock;
+        let findings = Arc::new(Mutex::new(findings));
+        Self { site: Arc::new(site), tokens, findings, seed: options.seed, patience_ms }
+    }
+
+    /// Workers, and frames of other sites, have sessions of their own.
+    pub fn listen_to(&self, devtools: &Devtools, session: &str, is_page: bool, clock: &Clock) {
+        let tell = |method, params| devtools.tell(session, method, params);
+        tell("Runtime.enable", json!({}));
+        tell("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
+        let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true});
+        tell("Target.setAutoAttach", children);
+        if !is_page {
+            return;
+        }
+        let stepped = clock.is_stepped().then(|| [clock.frame(), self.patience_ms]);
+        let prelude = scripts::prelude(self.seed, stepped, &self.site.container);
+        tell("Page.enable", json!({}));
+        tell("Runtime.addBinding", json!({"name": scripts::CONTEXT_LOST}));
+        tell("Page.addScriptToEvaluateOnNewDocument", json!({"source": prelude}));
+        tell("Profiler.enable", json!({}));
+        tell("Profiler.startPreciseCoverage", json!({"callCount": false, "detailed": true}));
+        if clock.is_stepped() {
+            tell("Animation.enable", json!({}));
+            tell("Animation.setPlaybackRate", json!({"playbackRate": 0}));
+            tell("Emulation.setTimezoneOverride", json!({"timezoneId": "UTC"}));
+        }
     }
 
     pub fn findings(&self) -> MutexGuard<'_, Findings> {
         self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn guard(&self, devtools: &Devtools, mut notices: mpsc::UnboundedReceiver<Message>) {
+    pub fn guard(&self, devtools: &Devtools) {
         let pages = json!({"resourceType": "Document", "requestStage": "Response"});
         devtools.tell(
             BROWSER,
@@ -141,18 +76,34 @@ impl PageGuard {
         );
         devtools.tell(BROWSER, "Target.setDiscoverTargets", json!({"discover": true}));
         devtools.tell(BROWSER, "Browser.setDownloadBehavior", json!({"behavior": "deny"}));
-        let (guard, devtools) = (self.clone(), devtools.clone());
-        tokio::spawn(async move {
-            while let Some(notice) = notices.recv().await {
-                guard.answer(&devtools, &notice);
-            }
-        });
     }
 
-    fn answer(&self, devtools: &Devtools, Message { session_id, method, params, .. }: &Message) {
+    pub fn answer(
+        &self,
+        devtools: &Devtools,
+        Message { session_id, method, params, .. }: &Message,
+    ) {
         let mut findings = self.findings();
         let is_our_tab = *session_id == findings.tab.session;
+        findings.frames.hear(session_id, method, params);
+        if let Some((address, reason)) = findings.console.failed_request(method, params)
+            && Url::parse(&address).is_ok_and(|url| self.site.may_reach(&url))
+        {
+            let url = self.tokens.redacted(&file_name(&address, &self.site.origin()));
+            findings.fail_request(FailedRequest { url, reason });
+        }
         match method.as_str() {
+            "Fetch.requestPaused" if let Some(script) = self.container_script(params) => {
+                let answer = json!({
+                    "requestId": params["requestId"], "responseCode": 200,
+                    "responseHeaders": [
+                        {"name": "Content-Type", "value": "text/javascript"},
+                        {"name": "Access-Control-Allow-Origin", "value": "*"},
+                    ],
+                    "body": BASE64_STANDARD.encode(script),
+                });
+                devtools.tell(session_id, "Fetch.fulfillRequest", answer);
+            }
             "Fetch.requestPaused" => {
                 let id = &params["requestId"];
                 // An aborted navigation leaves the page as it is, where any other shows an error.
@@ -187,19 +138,23 @@ impl PageGuard {
                 }
             }
             "Runtime.exceptionThrown" => {
-                let origin = self.site.page.origin().ascii_serialization() + "/";
                 let details = &params["exceptionDetails"];
                 let id = details["exceptionId"].as_u64().unwrap_or_default();
-                findings.judge(Thrown::read(details, &origin, &self.tokens), session_id, id);
+                let thrown = Thrown::read(details, &self.site.origin(), &self.tokens);
+                findings.judge(thrown, (session_id.clone(), id));
             }
             "Runtime.exceptionRevoked" => {
-                let promise =
-                    (session_id.clone(), params["exceptionId"].as_u64().unwrap_or_default());
-                findings
-                    .rejections
-                    .handle(&promise)
-                    .into_iter()
-                    .for_each(|event| findings.tell(event));
+                let id = params["exceptionId"].as_u64().unwrap_or_default();
+                findings.handle(&(session_id.clone(), id));
+            }
+            "Runtime.bindingCalled" => {
+                let message = "the WebGL context was lost".into();
+                let lost = Thrown { kind: Event::WEBGL, message, ..Thrown::default() };
+                findings.judge(lost, (session_id.clone(), 0));
+            }
+            "Runtime.consoleAPICalled" => {
+                let line = console_line(params).replace(&self.site.origin(), "");
+                findings.console.add(shortened(&self.tokens.redacted(&line)));
             }
             "Inspector.targetCrashed" if is_our_tab => findings.crash("renderer"),
             "Target.targetDestroyed" if params["targetId"] == *findings.tab.target => {
@@ -207,7 +162,8 @@ impl PageGuard {
             }
             "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
                 let child = text(&params["sessionId"]);
-                listen_to(devtools, child);
+                let is_page = params["targetInfo"]["type"] == "iframe";
+                self.listen_to(devtools, child, is_page, &findings.clock);
                 devtools.tell(child, "Runtime.runIfWaitingForDebugger", json!({}));
             }
             "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {
@@ -223,6 +179,11 @@ impl PageGuard {
             }
             _ => {}
         }
+    }
+
+    fn container_script(&self, paused: &Value) -> Option<String> {
+        let url = Url::parse(text(&paused["request"]["url"])).ok()?;
+        self.site.container_for(&url).map(scripts::container)
     }
 
     fn lets_through(&self, paused: &Value, findings: &mut Findings) -> bool {

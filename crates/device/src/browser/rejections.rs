@@ -1,7 +1,6 @@
 //! Rejected promises that have no handler yet. A game may add one at any time.
 
-use crate::Failure;
-use slidescout_io::record::Event;
+use super::{errors::Thrown, findings::Heard};
 use std::{collections::HashSet, time::Duration};
 use tokio::time::Instant;
 
@@ -17,8 +16,7 @@ pub type Promise = (String, u64);
 /// The rejections with one cause.
 struct Unhandled {
     cause: String,
-    message: String,
-    source: String,
+    first: Thrown,
     promises: HashSet<Promise>,
     at: Instant,
     is_told: bool,
@@ -28,7 +26,7 @@ struct Unhandled {
 pub struct Rejections(Vec<Unhandled>);
 
 impl Rejections {
-    pub fn add(&mut self, promise: Promise, cause: String, message: String, source: String) {
+    pub fn add(&mut self, promise: Promise, cause: String, first: Thrown, at: Instant) {
         let has_room = self.0.len() < slidescout_io::record::MAX_CAUSES;
         match self.0.iter_mut().find(|known| known.cause == cause) {
             // One that cannot be followed is never handled.
@@ -37,20 +35,20 @@ impl Rejections {
             }
             Some(known) => _ = known.promises.insert(promise),
             None if has_room => {
-                let (promises, at) = ([promise].into(), Instant::now());
-                self.0.push(Unhandled { cause, message, source, promises, at, is_told: false });
+                let promises = [promise].into();
+                self.0.push(Unhandled { cause, first, promises, at, is_told: false });
             }
             None => {}
         }
     }
 
-    /// Gives the event that takes back a cause, if it has been told and this was its last promise.
-    pub fn handle(&mut self, promise: &Promise) -> Option<Event> {
+    /// Gives the cause to take back, if it has been told and this was its last promise.
+    pub fn handle(&mut self, promise: &Promise) -> Option<String> {
         let is_last =
             |known: &mut Unhandled| known.promises.remove(promise) && known.promises.is_empty();
         let index = self.0.iter_mut().position(is_last)?;
-        let Unhandled { message, source, is_told, .. } = self.0.remove(index);
-        is_told.then_some(Event::Handled { message, source })
+        let Unhandled { cause, is_told, .. } = self.0.remove(index);
+        is_told.then_some(cause)
     }
 
     /// When every rejection so far will have had its time.
@@ -58,13 +56,11 @@ impl Rejections {
         self.0.iter().filter(|known| !known.is_told).map(|known| known.at + GRACE).max()
     }
 
-    pub fn take_due(&mut self) -> Vec<Failure> {
-        let due = self.0.iter_mut().filter(|known| !known.is_told && known.at.elapsed() >= GRACE);
+    pub fn take_due(&mut self, now: Instant) -> Vec<(Instant, Heard)> {
+        let due = self.0.iter_mut().filter(|known| !known.is_told && now >= known.at + GRACE);
         let tell = |known: &mut Unhandled| {
             known.is_told = true;
-            let (message, source) = (known.message.clone(), known.source.clone());
-            let event = Event::JsError { kind: Event::REJECTION.into(), message, source };
-            Failure { event, at: known.at }
+            (known.at, Heard::Rejected(known.cause.clone(), known.first.clone()))
         };
         due.map(tell).collect()
     }
@@ -74,18 +70,18 @@ impl Rejections {
 mod tests {
     use super::*;
 
-    #[tokio::test(start_paused = true)]
-    async fn a_cause_stands_while_any_of_its_promises_has_no_handler() {
+    #[test]
+    fn a_cause_stands_while_any_of_its_promises_has_no_handler() {
         let (mut rejections, promise) = (Rejections::default(), |id| ("tab".to_string(), id));
+        let now = Instant::now();
         for (id, cause) in [(1, "soon"), (2, "late"), (3, "late"), (4, "never")] {
-            rejections.add(promise(id), cause.into(), cause.into(), "a.js".into());
+            rejections.add(promise(id), cause.into(), Thrown::default(), now);
         }
-        assert!(rejections.take_due().is_empty() && rejections.handle(&promise(1)).is_none());
-        tokio::time::sleep_until(rejections.all_due_at().unwrap()).await;
-        assert_eq!([rejections.take_due().len(), rejections.take_due().len()], [2, 0]);
+        assert!(rejections.take_due(now).is_empty() && rejections.handle(&promise(1)).is_none());
+        let later = rejections.all_due_at().unwrap();
+        assert_eq!([rejections.take_due(later).len(), rejections.take_due(later).len()], [2, 0]);
         assert!(rejections.handle(&promise(2)).is_none());
         assert!(rejections.handle(&("worker".into(), 4)).is_none());
-        let last = rejections.handle(&promise(3));
-        assert!(matches!(last, Some(Event::Handled { message, .. }) if message == "late"));
+        assert_eq!(rejections.handle(&promise(3)).unwrap(), "late");
     }
 }

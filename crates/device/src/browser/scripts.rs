@@ -1,9 +1,55 @@
-//! What runs in the game's page.
+//! What runs in the game's page. The longer scripts are in `page/`.
+
+use serde_json::json;
+
+/// The address of our scripts, which are left out of stacks and coverage.
+pub const OWN: &str = "slidescout:page";
+/// The function through which the page tells of a lost WebGL context.
+pub const CONTEXT_LOST: &str = "slidescoutContextLost";
+
+const RANDOM: &str = include_str!("page/random.js");
+const STEPPED: &str = concat!(
+    include_str!("page/pending.js"),
+    include_str!("page/time.js"),
+    include_str!("page/sound.js"),
+    include_str!("page/webgl.js"),
+    include_str!("page/taps.js"),
+    include_str!("page/step.js"),
+);
+
+fn own(body: &str) -> String {
+    format!("(() => {{ 'use strict';\n{body}\n}})();\n//# sourceURL={OWN}")
+}
+
+/// What runs before each of the game's documents. `stepped` has the number of the first frame,
+/// and how many milliseconds to wait for a file.
+pub fn prelude(seed: Option<u64>, stepped: Option<[u64; 2]>, containers: &[&str]) -> String {
+    let ([tick, patience_ms], dice) = (stepped.unwrap_or_default(), seed.unwrap_or(0));
+    let settings =
+        json!({"seed": [dice as u32, dice >> 32], "tick": tick, "patience_ms": patience_ms});
+    let random = if seed.is_some() || stepped.is_some() { RANDOM } else { "" };
+    let clock = if stepped.is_some() { STEPPED } else { "" };
+    let clock = format!("{{ const settings = {settings};\n{random}{clock} }}");
+    own(&[STAY, WATCH_WEBGL, &clock, &container_code(containers)].join("\n"))
+}
+
+fn container_code(names: &[&str]) -> String {
+    format!("{{ const names = {};\n{} }}", json!(names), include_str!("page/container.js"))
+}
+
+/// In place of the script that an ad asks its container for.
+pub fn container(names: &[&str]) -> String {
+    own(&container_code(names))
+}
+
+/// Engines throw contexts away to see what works, but not those of a canvas that is shown.
+const WATCH_WEBGL: &str = "
+    addEventListener('webglcontextlost', event => event.isTrusted && self.slidescoutContextLost?.(''), true);";
 
 /// Addresses such as about:blank make no request that could be refused, a touch lifts the pop-up
 /// blocker, and a long press would open a menu and so cancel the touch. A sound game may use the
 /// window that it asked for, so it gets a closed one.
-pub const STAY: &str = "
+const STAY: &str = "
     if (self === top) self.navigation?.addEventListener('navigate', event => {
         if (!event.destination.url.startsWith('http')) event.preventDefault(), self.slidescoutHid = true;
     });
@@ -17,7 +63,8 @@ pub const STAY: &str = "
 /// Whether [`STAY`] has kept something from opening since this last ran.
 pub const HAS_HIDDEN: &str = "[self.slidescoutHid, self.slidescoutHid = false][0]";
 
-/// The buttons that a finger can reach, in shares of the screen, each with whether it should work.
+/// The buttons that a finger can reach, in shares of the screen, each with whether it should work
+/// and with its words.
 /// Links are left out, since we keep a game from following most of them.
 pub const CONTROLS: &str = "
     [...document.querySelectorAll('button, [role=button], [onclick], input[type=button], input[type=submit]')]
@@ -28,4 +75,5 @@ pub const CONTROLS: &str = "
         .map(([control, box]) => [
             [box.left, box.top, box.right, box.bottom].map((edge, n) => edge / (n % 2 ? visualViewport.height : visualViewport.width)),
             !control.matches(':disabled, [aria-disabled=true], [aria-selected=true], [aria-current]'),
+            (control.innerText || `${control.value ?? ''}` || control.ariaLabel || control.id).slice(0, 60).toWellFormed(),
         ])";

@@ -1,13 +1,10 @@
 //! Where a game comes from, and which hosts it may reach. A local one is served on loopback.
 
-use super::game_files::{GameFiles, INDEX, Withheld, page_in_root, requested};
-use axum::{
-    Router,
-    extract::{Request, State},
-    http::{Method, StatusCode, header::HOST},
-    middleware::{self, Next},
-    response::{IntoResponse, Response},
+use super::{
+    game_files::{GameFiles, Withheld, page_in_root, requested},
+    hosting::{self, archive, container},
 };
+use axum::{Router, http::StatusCode};
 use percent_encoding::percent_decode_str;
 use slidescout_core::error::{Error, Result};
 use std::{
@@ -15,8 +12,8 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
+use tempfile::TempDir;
 use tokio::{net::TcpListener, task::JoinSet};
-use tower_http::services::ServeDir;
 use url::{Host, Url};
 
 pub const ANY_HOST: &str = "*";
@@ -31,11 +28,14 @@ pub struct Site {
     allowed: Option<Vec<String>>,
     /// The host and port of our own server.
     own: String,
+    /// The globals of an ad's container that the game uses.
+    pub container: Vec<&'static str>,
     _server: JoinSet<std::io::Result<()>>,
+    _unzipped: Option<TempDir>,
 }
 
 impl Site {
-    /// `address` is a URL, a file or a folder. `root` is the folder to serve.
+    /// `address` is a URL, a page, a zip or a folder. `root` is the folder to serve.
     pub async fn open(address: &str, root: Option<&Path>, allowed: &[String]) -> Result<Self> {
         let hosts: Vec<String> = allowed.iter().map(|host| checked(host)).collect::<Result<_>>()?;
         let url = Url::parse(address).ok().filter(|_| !Path::new(address).exists());
@@ -54,8 +54,13 @@ impl Site {
 
     /// `suffix` is the page's query and fragment.
     pub async fn local(files: GameFiles, suffix: &str, allowed: &[String]) -> Result<Self> {
-        let files = Arc::new(files);
+        let (unzipped, files) = match archive::is_zip(&files.page) {
+            true => archive::unpack(&files.root.join(&files.page))
+                .map(|(folder, files)| (Some(folder), Arc::new(files)))?,
+            false => (None, Arc::new(files)),
+        };
         let mut site = Self::serve(Some(files.clone()), allowed).await?;
+        (site._unzipped, site.container) = (unzipped, container::globals_used_by(&files));
         site.page = site.page.join(suffix).unwrap_or(site.page);
         let parts = files.page.iter().map(|part| part.to_string_lossy());
         site.page.path_segments_mut().expect("it has a path").clear().extend(parts);
@@ -75,9 +80,7 @@ impl Site {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(busy)?;
         let own = listener.local_addr().map_err(busy)?.to_string();
         let routes = match &files {
-            Some(files) => Router::new()
-                .fallback_service(ServeDir::new(&files.root))
-                .layer(middleware::from_fn_with_state((own.clone(), files.clone()), only_the_game)),
+            Some(files) => hosting::routes(&own, files, !allowed.is_empty()),
             None => Router::new().fallback(async || StatusCode::FORBIDDEN),
         };
         let mut server = JoinSet::new();
@@ -85,7 +88,16 @@ impl Site {
         let page = Url::parse(&format!("http://{own}/")).expect("a plain address");
         let allowed =
             Some(allowed.to_vec()).filter(|hosts| !hosts.iter().any(|host| host == ANY_HOST));
-        Ok(Self { page, login: None, files, allowed, own, _server: server })
+        Ok(Self {
+            page,
+            login: None,
+            files,
+            allowed,
+            own,
+            container: Vec::new(),
+            _server: server,
+            _unzipped: None,
+        })
     }
 
     /// A local game's is its page's path from `base`, which is the same in every checkout.
@@ -106,7 +118,39 @@ impl Site {
     /// Why our server will not give the game that file.
     pub fn withheld(&self, url: &Url) -> Option<Withheld> {
         let files = self.files.as_ref().filter(|_| url.origin() == self.page.origin())?;
-        withheld(files, url.path())
+        hosting::withheld(files, url.path())
+    }
+
+    /// What is cut from the front of the addresses of the game's own files.
+    pub fn origin(&self) -> String {
+        self.page.origin().ascii_serialization() + "/"
+    }
+
+    /// The globals of a script that an ad's container would supply, unless the game has its own.
+    pub fn container_for(&self, url: &Url) -> Option<&'static [&'static str]> {
+        let (globals, is_own) =
+            (container::globals_of_script(url)?, url.origin() == self.page.origin());
+        let is_there = match &self.files {
+            Some(files) if is_own => {
+                files.root.join(requested(Path::new(""), url.path())).is_file()
+            }
+            // No server has this one, which is always the container's.
+            _ => self.may_reach(url) && !url.path().ends_with("/mraid.js"),
+        };
+        (!is_there).then_some(globals)
+    }
+
+    pub fn is_local(address: &str) -> bool {
+        split_query(Path::new(""), address).0.exists()
+    }
+
+    /// An address as it is, or the whole path of a local game, with its query.
+    pub fn whole_address(address: &str) -> String {
+        let (file, query) = split_query(Path::new(""), address);
+        match std::path::absolute(&file) {
+            Ok(whole) if file.exists() => format!("{}{query}", whole.display()),
+            _ => address.into(),
+        }
     }
 
     /// Our own server is the proxy for every host that is not allowed, and it forwards nothing.
@@ -147,24 +191,4 @@ pub fn split_query(folder: &Path, address: &str) -> (PathBuf, String) {
         [address.len()].into_iter().chain(cuts).find(|&cut| folder.join(&address[..cut]).exists());
     let (file, suffix) = address.split_at(cut.unwrap_or(address.len()));
     (folder.join(file), suffix.into())
-}
-
-fn withheld(files: &GameFiles, address: &str) -> Option<Withheld> {
-    let path = requested(Path::new(""), address);
-    files.withheld(&path).or_else(|| files.withheld(&path.join(INDEX)))
-}
-
-async fn only_the_game(
-    State((own, files)): State<(String, Arc<GameFiles>)>,
-    request: Request,
-    next: Next,
-) -> Response {
-    let is_ours = request.headers().get(HOST).is_some_and(|host| host == &own);
-    if !is_ours || request.method() == Method::CONNECT {
-        StatusCode::FORBIDDEN.into_response()
-    } else if withheld(&files, request.uri().path()).is_some() {
-        StatusCode::NOT_FOUND.into_response()
-    } else {
-        next.run(request).await
-    }
 }

@@ -1,22 +1,42 @@
-//! The built-in visual fuzzer: it taps and drags what looks like a widget, untried ones first.
+//! The built-in visual fuzzer. It taps and drags what looks like a widget: untried ones first, then
+//! those that have brought new code or a new screen, then those that lead somewhere.
 
-use super::new_screen_timer::NewScreenTimer;
+use super::{
+    new_screen_timer::NewScreenTimer,
+    random,
+    widgets::{appeal, colour_of, described, is_outlined, touch, working_area},
+};
+use crate::Declared;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use regex::Regex;
 use slidescout_core::{
-    frame::{Frame, Point, Rect, colour_at, colour_gap},
+    frame::{Frame, Point, Rect},
     gesture::{Gesture, propose_controls},
+    monitor::Cells,
 };
 use slidescout_io::record::Widget;
-use std::{collections::HashMap, f32::consts::FRAC_PI_2};
+use std::{
+    collections::{HashMap, VecDeque},
+    f32::consts::FRAC_PI_2,
+    sync::LazyLock,
+};
 
-const SWIPE_SHARE: f64 = 0.35;
 /// A game may want a touch where nothing has an outline.
 const BLIND_SHARE: f64 = 0.1;
 /// Past this, everything counts as untried again.
 const MAX_REMEMBERED: usize = 50_000;
+const MOST_SCREENS: usize = 256;
 /// In working pixels. Coarse, so that a button that pulses stays one widget.
 const CELL: f32 = 20.0;
-const EDGE: u8 = 40;
+/// The share of the screen that differs on another one.
+const ANOTHER_SCREEN: f32 = 0.2;
+/// Most screens are menus, so each gets this many taps before its first swipe.
+const FIRST_TAPS: u32 = 3;
+
+static WAY_IN: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(?i)\b(play|start|begin|go|ok|yes|continue|next|accept|agree|new game|level|1)\b|开始|确定|继续";
+    Regex::new(words).expect("the pattern is sound")
+});
 
 /// A widget is known by its place, size and colour, which outlast an animated backdrop.
 #[derive(PartialEq, Eq, Hash)]
@@ -27,10 +47,24 @@ struct Touch {
     is_swipe: bool,
 }
 
+struct LastStep {
+    touch: Option<Touch>,
+    is_swipe: bool,
+    before: Cells,
+}
+
 pub struct Explorer {
     pub new_screen: NewScreenTimer,
     rng: StdRng,
-    tries: HashMap<Touch, u32>,
+    is_random: bool,
+    /// How far each touch is used up: a try that brings nothing adds 1, and any other less.
+    used: HashMap<Touch, f32>,
+    last: Option<LastStep>,
+    screens: VecDeque<Cells>,
+    steps_on_screen: u32,
+    statements_run: u64,
+    /// How often taps and swipes have lately brought something new.
+    yields: [f32; 2],
 }
 
 impl Touch {
@@ -44,65 +78,19 @@ impl Touch {
     }
 }
 
-fn colour_of(widget: &Rect, frame: &Frame) -> [u8; 3] {
-    let mut sums = [0u32; 3];
-    for spot in 0..16u8 {
-        let share = Point::new(f32::from(spot % 4), f32::from(spot / 4)).add_scalar(1.0) / 5.0;
-        let colour = colour_at(&frame.picture, widget.min + widget.extent().component_mul(&share));
-        sums.iter_mut().zip(colour).for_each(|(sum, channel)| *sum += u32::from(channel));
-    }
-    sums.map(|sum| (sum / 16) as u8)
-}
-
-/// From working pixels: a tap, or a swipe to `end`.
-pub(super) fn touch(start: Point, end: Option<Point>, frame: &Frame) -> Gesture {
-    let inside = frame.size.extent().add_scalar(-1.0);
-    let place = |point| frame.to_frame(point).inf(&inside).map(|axis| axis as u32).into();
-    let points = [start].into_iter().chain(end).map(place).collect();
-    Gesture::new(points, [70, if end.is_some() { 200 } else { 0 }, 0], "explorer")
-}
-
-pub(super) fn described(widget: &Rect, frame: &Frame) -> Widget {
-    let [min, max] = [widget.min, widget.max].map(|corner| frame.to_frame(corner).map(f32::round));
-    // The median of a ring of spots, which the label in the middle hardly touches.
-    let spots =
-        [[0.12, 0.5], [0.88, 0.5], [0.3, 0.18], [0.7, 0.18], [0.3, 0.82], [0.5, 0.82], [0.7, 0.82]];
-    let colours = spots.map(|share| {
-        colour_at(&frame.picture, widget.min + widget.extent().component_mul(&Point::from(share)))
-    });
-    let colour = [0, 1, 2].map(|channel| {
-        *colours.map(|colour| colour[channel]).select_nth_unstable(spots.len() / 2).1
-    });
-    Widget {
-        bounds: [min.x, min.y, max.x, max.y],
-        colour,
-        outlined: is_outlined(widget, frame),
-        declared: false,
-    }
-}
-
-fn is_outlined(widget: &Rect, frame: &Frame) -> bool {
-    let has_edge = |way: Point| {
-        let edge = widget.centre() + way.component_mul(&widget.extent()) / 2.0;
-        let at = |offset: i8| colour_at(&frame.picture, edge + way * f32::from(offset));
-        (-5..=2).any(|inward| colour_gap(at(inward), at(4)) >= EDGE)
-    };
-    [Point::x(), -Point::x(), Point::y(), -Point::y()].into_iter().all(has_edge)
-}
-
-/// Buttons tend to be large, bright and near the middle.
-pub(super) fn appeal(widget: &Rect, frame: &Frame) -> f32 {
-    let brightness = f32::from(colour_of(widget, frame).into_iter().max().unwrap_or(0)) / 255.0;
-    let sideways = (widget.centre().x / frame.picture.width() as f32 - 0.5).abs();
-    widget.area().min(4000.0) * (0.2 + brightness) * (1.0 - 1.6 * sideways)
-}
-
 impl Explorer {
-    pub fn new(seed: u64) -> Self {
+    /// A random one touches anywhere and learns nothing, as Monkey does.
+    pub fn new(seed: u64, is_random: bool) -> Self {
         Self {
             new_screen: NewScreenTimer::default(),
             rng: StdRng::seed_from_u64(seed),
-            tries: HashMap::new(),
+            is_random,
+            used: HashMap::new(),
+            last: None,
+            screens: VecDeque::new(),
+            steps_on_screen: 0,
+            statements_run: 0,
+            yields: [0.5; 2],
         }
     }
 
@@ -111,28 +99,75 @@ impl Explorer {
         Frame { widgets: propose_controls(&frame.picture), ..frame }
     }
 
+    /// Before each step: what has come of the last. `statements_run` counts from the run's start.
+    pub fn learn(&mut self, frame: &Frame, statements_run: u64) {
+        let cells = Cells::of(&frame.picture);
+        let is_unlike = |known: &Cells| known.change(&cells) > ANOTHER_SCREEN;
+        let is_new_screen = self.screens.iter().all(is_unlike);
+        let has_new_code =
+            statements_run > std::mem::replace(&mut self.statements_run, statements_run);
+        if let Some(LastStep { touch, is_swipe, before }) = self.last.take() {
+            let has_gained = is_new_screen || has_new_code;
+            let lately = &mut self.yields[usize::from(is_swipe)];
+            *lately += 0.1 * (f32::from(has_gained) - *lately);
+            let refund = match (has_gained, is_unlike(&before)) {
+                (true, _) => 0.8,
+                (_, true) => 0.6,
+                _ => 0.0,
+            };
+            touch
+                .and_then(|touch| self.used.get_mut(&touch))
+                .into_iter()
+                .for_each(|used| *used -= refund);
+        }
+        if is_new_screen {
+            self.screens.push_front(cells);
+            self.screens.truncate(MOST_SCREENS);
+            // A game that is always moving would never get a swipe.
+            self.steps_on_screen *= u32::from(self.steps_on_screen < 2 * FIRST_TAPS);
+        }
+    }
+
     /// With the widget that it begins on, if any.
-    pub fn step(&mut self, frame: &Frame) -> (Gesture, Option<Widget>) {
-        let is_swipe = self.rng.random_bool(SWIPE_SHARE);
-        let widget = self.least_tried(frame, is_swipe);
+    pub fn step(&mut self, frame: &Frame, declared: &[Declared]) -> (Gesture, Option<Widget>) {
+        if self.is_random {
+            return (random::gesture(frame.size, &mut self.rng), None);
+        }
+        self.steps_on_screen = self.steps_on_screen.saturating_add(1);
+        let [taps, swipes] = self.yields.map(|lately| f64::from(lately) + 0.1);
+        let is_swipe = self.steps_on_screen > FIRST_TAPS
+            && self.rng.random_bool(swipes / (2.0 * taps + swipes));
+        let widget = self.choose(frame, declared, is_swipe);
+        let touched = widget.map(|widget| Touch::of(&widget, frame, is_swipe));
+        self.last = Some(LastStep { touch: touched, is_swipe, before: Cells::of(&frame.picture) });
         let start = widget.map_or_else(|| self.anywhere(frame), |widget| widget.centre());
         let end = is_swipe.then(|| self.end_of_swipe(start, frame));
         (touch(start, end, frame), widget.map(|widget| described(&widget, frame)))
     }
 
-    fn least_tried(&mut self, frame: &Frame, is_swipe: bool) -> Option<Rect> {
+    fn choose(&mut self, frame: &Frame, declared: &[Declared], is_swipe: bool) -> Option<Rect> {
         if self.rng.random_bool(BLIND_SHARE) {
             return None;
         }
-        let weight = |widget: &Rect| {
-            let tries = self.tries.get(&Touch::of(widget, frame, is_swipe)).unwrap_or(&0);
-            appeal(widget, frame) / (1.0 + *tries as f32).powi(5)
+        let seen = frame.widgets.iter().map(|widget| {
+            (*widget, appeal(widget, frame) * if is_outlined(widget, frame) { 1.0 } else { 0.3 })
+        });
+        let buttons = declared.iter().filter(|control| control.is_enabled && !is_swipe);
+        let buttons = buttons.filter_map(|control| {
+            let area = working_area(control, frame)?;
+            let trust = if WAY_IN.is_match(&control.words) { 10.0 } else { 2.0 };
+            Some((area, trust * appeal(&area, frame).max(1000.0)))
+        });
+        let widgets: Vec<_> = seen.chain(buttons).collect();
+        let weight = |(widget, appeal): &(Rect, f32)| {
+            let used = self.used.get(&Touch::of(widget, frame, is_swipe)).unwrap_or(&0.0);
+            appeal / (1.0 + used).powi(5)
         };
-        let widget = frame.widgets.choose_weighted(&mut self.rng, weight).ok()?;
-        if self.tries.len() >= MAX_REMEMBERED {
-            self.tries.clear();
+        let (widget, _) = widgets.choose_weighted(&mut self.rng, weight).ok()?;
+        if self.used.len() >= MAX_REMEMBERED {
+            self.used.clear();
         }
-        *self.tries.entry(Touch::of(widget, frame, is_swipe)).or_default() += 1;
+        *self.used.entry(Touch::of(widget, frame, is_swipe)).or_default() += 1.0;
         Some(*widget)
     }
 
@@ -166,8 +201,8 @@ mod tests {
     }
 
     fn steps(seed: u64, count: usize) -> Vec<Gesture> {
-        let (mut explorer, menu) = (Explorer::new(seed), menu());
-        (0..count).map(|_| explorer.step(&menu).0).collect()
+        let (mut explorer, menu) = (Explorer::new(seed, false), menu());
+        (0..count).map(|_| explorer.step(&menu, &[]).0).collect()
     }
 
     #[test]

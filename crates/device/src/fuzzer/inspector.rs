@@ -2,10 +2,11 @@
 //! watched untouched, and each with time to show its effect.
 
 use super::screen_map::{Place, ScreenMap, Way};
+use crate::Declared;
 use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use slidescout_core::{
     config::Config,
-    frame::{Frame, KeepOut, Rect},
+    frame::{Frame, KeepOut},
     gesture::Gesture,
     monitor::Cells,
 };
@@ -96,7 +97,7 @@ impl Inspector {
         tracker.is_settled && tracker.stay.is_some_and(is_new)
     }
 
-    pub fn meet(&mut self, tracker: &ScreenTracker, frame: &Frame, declared: &[(Rect, bool)]) {
+    pub fn meet(&mut self, tracker: &ScreenTracker, frame: &Frame, declared: &[Declared]) {
         let Some(Stay { screen, .. }) = tracker.stay else { return };
         let is_this = |(_, cells): &mut (String, Cells)| tracker.screens.may_show(screen, cells);
         let is_given =

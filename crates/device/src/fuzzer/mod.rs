@@ -9,6 +9,7 @@ mod new_screen_timer;
 pub mod random;
 mod screen_map;
 mod timer;
+mod widgets;
 
 pub use explorer::Explorer;
 pub use host::HostFuzzer;

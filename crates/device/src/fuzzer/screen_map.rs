@@ -1,6 +1,7 @@
 //! The screens that the inspector has met, their controls, and where each has led.
 
-use super::explorer::{appeal, described, touch};
+use super::widgets::{appeal, described, touch, working_area};
+use crate::Declared;
 use slidescout_core::{
     frame::{Frame, KeepOut, Rect},
     gesture::{Gesture, controls},
@@ -50,21 +51,10 @@ impl Control {
 }
 
 impl Place {
-    /// `declared` is in the frame's own pixels, and says which are enabled.
-    pub fn on(
-        frame: &Frame,
-        declared: &[(Rect, bool)],
-        keep_out: &KeepOut,
-        is_given: bool,
-    ) -> Self {
-        let whole = frame.working_size().area();
-        let in_working = |area: &Rect| {
-            Rect { min: frame.to_working(area.min), max: frame.to_working(area.max) }
-                .intersection(&whole)
-        };
-        let declared = declared.iter().map(|(area, is_enabled)| (in_working(area), *is_enabled));
-        let (declared, enabled): (Vec<_>, Vec<_>) =
-            declared.filter(|(area, _)| (1.0..0.3 * whole.area()).contains(&area.area())).unzip();
+    pub fn on(frame: &Frame, declared: &[Declared], keep_out: &KeepOut, is_given: bool) -> Self {
+        let (declared, enabled): (Vec<_>, Vec<_>) = (declared.iter())
+            .filter_map(|control| Some((working_area(control, frame)?, control.is_enabled)))
+            .unzip();
         let control = |(index, area): (usize, &Rect)| {
             let widget = Widget { declared: index < declared.len(), ..described(area, frame) };
             let likelihood = if widget.declared || widget.outlined { 1.0 } else { 0.03 };

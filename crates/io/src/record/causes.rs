@@ -7,12 +7,15 @@ use std::collections::HashMap;
 pub const MAX_CAUSES: usize = 500;
 const MAX_LETTERS: usize = 500;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Cause {
     pub kind: String,
     /// That of the first.
     pub message: String,
     pub source: String,
+    /// That of the first, with a line for each call.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stack: String,
     pub count: u32,
     /// How many of them came once a tarpit had been escaped.
     pub after_escape: u32,
@@ -37,6 +40,21 @@ pub fn cause_key(kind: &str, source: &str, message: &str) -> String {
     format!("{kind} {source} {gist:?}")
 }
 
+/// Equal for errors of one class that the same calls led to, whatever names their messages hold.
+pub fn stack_key(kind: &str, message: &str, stack: &str) -> Option<String> {
+    let class = message.split(':').next().filter(|class| class.ends_with("Error"))?;
+    (!stack.is_empty()).then(|| format!("{kind} {class} {stack}"))
+}
+
+impl Cause {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|Self { kind, message, source, stack, .. }| {
+            (cause_key(kind, source, message), stack_key(kind, message, stack))
+        });
+        ours.0 == theirs.0 || ours.1.is_some() && ours.1 == theirs.1
+    }
+}
+
 pub fn shortened(text: &str) -> String {
     text.chars().take(MAX_LETTERS).collect()
 }
@@ -50,16 +68,20 @@ impl Causes {
             self.all.remove(gone);
             self.indices.values_mut().for_each(|index| *index -= usize::from(*index > gone));
         }
-        let (Event::Crash { kind, message, source, .. } | Event::JsError { kind, message, source }) =
-            event
-        else {
-            return None;
+        let (kind, message, source, stack) = match event {
+            Event::Crash { kind, message, source, trace, .. } => {
+                (kind, message, source, trace.join("\n"))
+            }
+            Event::JsError { kind, message, source, stack, .. } => {
+                (kind, message, source, stack.clone())
+            }
+            _ => return None,
         };
         let key = cause_key(kind, source, message);
         let index = self.indices.get(&key).copied().unwrap_or(self.all.len());
         if index == self.all.len() && index < MAX_CAUSES {
             let [kind, message, source] = [kind, message, source].map(String::clone);
-            self.all.push(Cause { kind, message, source, count: 0, after_escape: 0 });
+            self.all.push(Cause { kind, message, source, stack, count: 0, after_escape: 0 });
             self.indices.insert(key, index);
         }
         let cause = self.all.get_mut(index)?;
@@ -80,7 +102,14 @@ mod tests {
             let [kind, message, source, process] =
                 [kind, message, source, "game"].map(String::from);
             causes.add(
-                &Event::<()>::Crash { kind, process, message, source, trace: Vec::new() },
+                &Event::<()>::Crash {
+                    kind,
+                    process,
+                    message,
+                    source,
+                    trace: Vec::new(),
+                    console: Vec::new(),
+                },
                 is_after_escape,
             )
         };

@@ -1,6 +1,6 @@
 //! A run's figures, from its events.
 
-use super::Event;
+use super::{Coverage, Event};
 use serde::{Deserialize, Serialize};
 use slidescout_core::session::Reason;
 
@@ -22,6 +22,8 @@ pub struct Counts {
     /// From the last progress before each tarpit to the first after it.
     pub stuck_ms: u64,
     pub duration_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
     #[serde(skip)]
     progress_at: u64,
     #[serde(skip)]
@@ -64,7 +66,11 @@ impl Counts {
             Event::JsError { .. } => self.js_errors += 1,
             Event::Handled { .. } => self.js_errors = self.js_errors.saturating_sub(1),
             Event::Step { .. } => self.steps += 1,
+            Event::Coverage(coverage) => self.coverage = Some(*coverage),
             Event::Start { .. }
+            | Event::RequestFailed(_)
+            | Event::Unstepped { .. }
+            | Event::Restart
             | Event::Case { .. }
             | Event::Response(_)
             | Event::Screen { .. }

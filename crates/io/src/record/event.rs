@@ -1,6 +1,6 @@
 //! The lines of `events.jsonl`.
 
-use super::Response;
+use super::{Response, Setup};
 use crate::secrets::redacted;
 use serde::{Deserialize, Serialize};
 use slidescout_core::{
@@ -98,12 +98,30 @@ pub enum Event<G = Gesture> {
         source: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         trace: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        console: Vec<String>,
     },
     JsError {
         kind: String,
         message: String,
         source: String,
+        /// A line for each call, the innermost first.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        stack: String,
+        /// Its last lines before the error.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        console: Vec<String>,
     },
+    /// Once for each address. Games try for files that they can do without, so it is no error.
+    RequestFailed(FailedRequest),
+    /// Whenever it has changed.
+    Coverage(Coverage),
+    /// A part of the game that keeps its own time on a stepped clock.
+    Unstepped {
+        what: String,
+    },
+    /// We have started the game again.
+    Restart,
     /// The game has handled a rejection after all, which is then no error.
     Handled {
         message: String,
@@ -132,6 +150,8 @@ pub enum Event<G = Gesture> {
 impl Event {
     /// The `kind` of a promise's error.
     pub const REJECTION: &str = "rejection";
+    /// That of a lost WebGL context.
+    pub const WEBGL: &str = "webgl";
 }
 
 impl<G> Event<G> {
@@ -151,19 +171,26 @@ impl<G> Event<G> {
                     | Handled { .. }
                     | Trouble { .. }
                     | FuzzerEnded
+                    | Self::RequestFailed(_)
+                    | Self::Unstepped { .. }
             )
     }
 
     /// Takes passwords and tokens out of the text that comes from a game or a user.
     pub fn redact(&mut self) {
         let texts = match self {
-            Self::Start { about, .. } => vec![&mut about.target],
-            Self::Crash { message, source, trace, .. } => {
-                [message, source].into_iter().chain(trace).collect()
+            Self::Start { about, .. } => {
+                about.setup.iter_mut().for_each(|setup| setup.redact());
+                vec![&mut about.target]
             }
-            Self::JsError { message, source, .. } | Self::Handled { message, source } => {
-                vec![message, source]
+            Self::Crash { message, source, trace, console, .. } => {
+                [message, source].into_iter().chain(trace).chain(console).collect()
             }
+            Self::JsError { message, source, stack, console, .. } => {
+                [message, source, stack].into_iter().chain(console).collect()
+            }
+            Self::Handled { message, source } => vec![message, source],
+            Self::RequestFailed(request) => vec![&mut request.url],
             Self::Trouble { message } | Self::End { failure: Some(message), .. } => vec![message],
             _ => Vec::new(),
         };
@@ -199,6 +226,57 @@ pub struct About {
     /// Each step was given time to show its effect, and has pictures.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub check: bool,
+    /// The built-in fuzzer touched anywhere.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub random: bool,
+    /// Its steps are another run's touches.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replay: bool,
+    /// The run's own folder, as a whole path. A game that has moved with it is found from that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Box<Setup>>,
+}
+
+/// How many of a web game's functions there are, and have run.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Coverage {
+    pub functions: u32,
+    pub functions_run: u32,
+    pub engine_functions: u32,
+    pub engine_functions_run: u32,
+    /// The game's and the engine's. It guides the explorer.
+    #[serde(skip)]
+    pub statements_run: u64,
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { functions, functions_run, engine_functions, engine_functions_run, .. } = self;
+        write!(f, "functions run: {functions_run} of {functions}")?;
+        match engine_functions {
+            0 => Ok(()),
+            _ => write!(
+                f,
+                ", and {engine_functions_run} of {engine_functions} in engines and libraries"
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct FailedRequest {
+    /// With no query. The game's own files have only their path.
+    pub url: String,
+    pub reason: String,
+}
+
+impl fmt::Display for FailedRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} for {:?}", self.reason, self.url)
+    }
 }
 
 /// What a step was aimed at.
@@ -272,7 +350,16 @@ impl<G: fmt::Display> fmt::Display for Event<G> {
                 write!(f, "{kind} crash in {}", process.escape_debug())?;
                 if message.is_empty() { Ok(()) } else { write!(f, ": {message:?}") }
             }
-            Self::JsError { kind, message, source } => {
+            Self::RequestFailed(request) => write!(f, "a request failed: {request}"),
+            Self::Coverage(coverage) => write!(f, "{coverage}"),
+            Self::Unstepped { what } => write!(
+                f,
+                "this game cannot be stepped fully: {} keeps its own time, so runs may differ. If \
+                 the game misbehaves, use the real clock",
+                what.escape_debug()
+            ),
+            Self::Restart => write!(f, "the game was started again"),
+            Self::JsError { kind, message, source, .. } => {
                 write!(f, "{kind} {message:?} at {source:?}")
             }
             Self::Handled { message, .. } => {

@@ -7,7 +7,7 @@ use super::{
     line::{Line, Picture, Step},
     tarpits::Tarpits,
 };
-use crate::text::note;
+use crate::{files, text::note};
 use slidescout_core::{
     config,
     error::{Error, Result},
@@ -21,10 +21,11 @@ use std::{
 };
 
 pub const EVENTS_FILE: &str = "events.jsonl";
+pub const LCOV_FILE: &str = "coverage.lcov";
 const PICTURES_FOLDER: &str = "pictures";
 /// What is made from a run, beside its log.
-const REPORT_FILES: [&str; 5] =
-    ["report.html", "junit.xml", "graph.json", "graph.dot", "findings.json"];
+const REPORT_FILES: [&str; 6] =
+    ["report.html", "junit.xml", "graph.json", "graph.dot", "findings.json", LCOV_FILE];
 const STEPS_BEFORE_AN_ERROR: usize = 10;
 /// Enough to reach back to when a crash began.
 const SCREENS_KEPT: usize = 12;
@@ -127,6 +128,14 @@ impl Folder {
         self.tarpits.save(frames)
     }
 
+    pub fn save_lcov(&mut self, lcov: &str) {
+        let written = match self.picture_room.take(lcov.len(), Need::Urgent) {
+            true => files::replace(&self.path.join(LCOV_FILE), lcov.as_bytes()).map(|()| true),
+            false => Ok(false),
+        };
+        self.count_loss(written);
+    }
+
     /// Gives how many things have been left out of the folder.
     pub fn finish_cases(&mut self) -> u64 {
         let saved = self.tarpits.finish();
@@ -153,7 +162,10 @@ impl Folder {
                 true
             }
             Event::Step { .. } | Event::Response(_) => self.pictures_steps,
-            Event::Trouble { .. } | Event::Handled { .. } => false,
+            Event::Trouble { .. }
+            | Event::Handled { .. }
+            | Event::RequestFailed(_)
+            | Event::Unstepped { .. } => false,
             Event::Page { .. } | Event::End { .. } => true,
             _ => line.event.is_news(),
         };

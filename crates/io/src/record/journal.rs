@@ -1,7 +1,7 @@
 //! A run's events: counted, shown, and stored in its folder with the screens that they are about.
 
 use super::{
-    About, Causes, Counts, Event, ScreenTracker,
+    About, Causes, Counts, Event, FailedRequest, ScreenTracker,
     folder::Folder,
     line::{Line, VERSION},
 };
@@ -12,6 +12,9 @@ use std::path::Path;
 pub struct Journal {
     pub counts: Counts,
     pub causes: Causes,
+    pub failed_requests: Vec<FailedRequest>,
+    /// What has kept its own time on a stepped clock.
+    pub unstepped: Vec<String>,
     /// Whether events are told on standard error.
     pub is_told: bool,
     /// Kept only along with a folder.
@@ -26,10 +29,13 @@ impl Journal {
     pub fn open(
         folder: Option<&Path>,
         game: Option<String>,
-        about: About,
+        mut about: About,
         config: &Config,
     ) -> Result<Self> {
         let tracker = folder.map(|_| ScreenTracker::new(about.seed.is_some(), config));
+        let whole_path = folder.and_then(|path| std::path::absolute(path).ok());
+        let is_local = about.setup.as_ref().is_some_and(|setup| setup.url.is_some());
+        about.folder = whole_path.filter(|_| is_local).map(|path| path.display().to_string());
         let folder = folder
             .map(|path| Folder::create(path, game, about.check, &config.record))
             .transpose()?
@@ -37,6 +43,8 @@ impl Journal {
         let mut journal = Self {
             counts: Counts::default(),
             causes: Causes::default(),
+            failed_requests: Vec::new(),
+            unstepped: Vec::new(),
             is_told: true,
             tracker,
             first_escape_ms: None,
@@ -99,8 +107,11 @@ impl Journal {
             });
         }
         self.counts.add(t_ms, &event);
-        if matches!(event, Event::Escaped { .. }) {
-            self.first_escape_ms.get_or_insert(t_ms);
+        match &event {
+            Event::Escaped { .. } => _ = self.first_escape_ms.get_or_insert(t_ms),
+            Event::RequestFailed(request) => self.failed_requests.push(request.clone()),
+            Event::Unstepped { what } => self.unstepped.push(what.clone()),
+            _ => {}
         }
         let is_after_escape = self.first_escape_ms.is_some_and(|escape| escape <= happened_ms);
         self.causes.add(&event, is_after_escape);
@@ -116,6 +127,10 @@ impl Journal {
                 happened_ms,
             );
         }
+    }
+
+    pub fn add_lcov(&mut self, lcov: &str) {
+        self.folder.iter_mut().for_each(|folder| folder.save_lcov(lcov));
     }
 
     pub fn end(&mut self, t_ms: u64, failure: Option<String>) {

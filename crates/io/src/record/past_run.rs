@@ -38,7 +38,7 @@ impl fmt::Display for Touch {
 }
 
 pub struct PastRun {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub about: About,
     pub counts: Counts,
     pub lines: Vec<Line<Touch>>,
@@ -59,7 +59,7 @@ fn as_they_stand(lines: Vec<Line<Touch>>) -> Vec<Line<Touch>> {
             Event::Handled { message, source } => {
                 handled.insert(cause_key(Event::REJECTION, source, message));
             }
-            Event::JsError { kind, message, source }
+            Event::JsError { kind, message, source, .. }
                 if handled.remove(&cause_key(kind, source, message)) => {}
             _ => standing.push(line),
         }

@@ -10,12 +10,12 @@ use super::{
 use slidescout_analysis::oracle::{self, Finding};
 use slidescout_core::{config::Config, error::Error};
 use slidescout_device::{
-    AnyDevice, Device, Fault,
+    AnyDevice, Clock, ClockKind, Device, Fault,
     adb::{Link, Phone, Server, quoted},
-    browser::{Browser, Site, USUAL_SCREEN},
+    browser::{Browser, Options, Site, USUAL_SCREEN},
     fuzzer::{Fuzzer, HostFuzzer, Pause, Strategy},
 };
-use slidescout_io::record::{About, Cause, Event, Journal, PastRun, memory::Memory};
+use slidescout_io::record::{About, Cause, Event, Journal, PastRun, Setup, memory::Memory};
 use slidescout_sidecar::{Outcome, Plan, Sidecar};
 use std::{io, path::PathBuf, time::Duration};
 use tokio::time::{Instant, sleep};
@@ -59,6 +59,7 @@ pub struct Attempt {
 
 struct Ready {
     sidecar: Sidecar,
+    clock: Clock,
     _arcade: Option<Box<dyn Send>>,
 }
 
@@ -80,7 +81,7 @@ impl Attempt {
         memory: Option<Memory>,
     ) -> Ending {
         let (stop, device) = (&self.runner.stop, phone.as_ref().map(|link| link.serial.clone()));
-        let Ready { sidecar, _arcade } = match stop
+        let Ready { sidecar, clock, _arcade } = match stop
             .unless_asked(self.make_ready(config, phone.clone()))
             .await
         {
@@ -98,7 +99,7 @@ impl Attempt {
         let mut is_stopped = false;
         let end = async {
             is_stopped = stop
-                .unless_asked(sleep(Duration::from_millis(self.task.job.duration_ms)))
+                .unless_asked(clock.after(Duration::from_millis(self.task.job.duration_ms)))
                 .await
                 .is_none()
         };
@@ -139,6 +140,7 @@ impl Attempt {
             kind: finding.kind.to_string(),
             message: finding.place(),
             source: finding.reason.clone(),
+            stack: String::new(),
             count: 1,
             after_escape: escape_ms
                 .is_some_and(|escape| finding.times_ms.first() >= Some(&escape))
@@ -199,8 +201,9 @@ impl Attempt {
             target: job.name.clone(),
             seed,
             no_escape: *no_escape,
-            dry_run: false,
             check: job.check,
+            setup: Some(self.setup().into()),
+            ..About::default()
         };
         let mut journal = Journal::open(Some(&self.folder), Some(job.name.clone()), about, config)?;
         journal.is_told = false;
@@ -213,8 +216,9 @@ impl Attempt {
             ),
             None => Fuzzer::new(None, None, Pause::None, config),
         };
-        let plan = Plan { seed, no_escape: *no_escape, dry_run: false, outlives_monkey: true };
+        let plan = Plan { seed, no_escape: *no_escape, outlives_monkey: true, ..Plan::default() };
         Ok(Ready {
+            clock: device.clock(),
             sidecar: Sidecar::new(
                 device,
                 fuzzer,
@@ -240,7 +244,30 @@ impl Attempt {
             _ => return Err(Setback::Job("it needs a phone. Name one with --serial.".into())),
         };
         let screen = job.screen.as_deref().map(str::parse).transpose().map_err(Setback::Job)?;
-        Ok(Browser::open(site, screen.unwrap_or(USUAL_SCREEN), config).await?)
+        let (screen, clock) = (screen.unwrap_or(USUAL_SCREEN), job.clock.unwrap_or_default());
+        Ok(Browser::open(site, Options { screen, clock, seed: Some(self.task.seed) }, config)
+            .await?)
+    }
+
+    fn setup(&self) -> Setup {
+        let job = &self.task.job;
+        let mut setup = Setup {
+            screen: job.screen.clone(),
+            allow_host: job.allow_host.clone(),
+            stepped: job.clock == Some(ClockKind::Stepped),
+            config: job.config.clone(),
+            ..Setup::default()
+        };
+        match &job.game {
+            Game::Address(address) => setup.url = Some(address.clone()),
+            Game::Folder { root, page, is_lone } => {
+                setup.url = Some(root.join(page).display().to_string());
+                setup.root = (!is_lone).then(|| root.display().to_string());
+            }
+            Game::Arcade(title) => setup.arcade = Some(title.clone()),
+            Game::Package { name, .. } => setup.package = Some(name.clone()),
+        }
+        setup
     }
 
     fn package(&self) -> &str {

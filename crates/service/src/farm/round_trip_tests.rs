@@ -53,7 +53,16 @@ fn any_error_survives_a_run_folder_a_resumed_batch_html_and_junit() {
         let mut journal = Journal::open(Some(&folder), None, about, &config).unwrap();
         journal.is_told = false;
         let kind = "error".into();
-        journal.add(1, Event::JsError { kind, message: message.clone(), source: source.clone() });
+        journal.add(
+            1,
+            Event::JsError {
+                kind,
+                message: message.clone(),
+                source: source.clone(),
+                stack: source.clone(),
+                console: vec![message.clone()],
+            },
+        );
         journal.end(2, None);
 
         let run = PastRun::read(&folder).unwrap();

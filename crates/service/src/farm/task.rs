@@ -4,6 +4,7 @@ use super::command::Command;
 use serde::{Deserialize, Serialize};
 use slidescout_core::error::Result;
 use slidescout_device::{
+    ClockKind,
     browser::{game_files::GameFiles, site::split_query},
     fuzzer::Pause,
 };
@@ -45,6 +46,7 @@ pub struct Job {
     /// The settings that differ from the defaults, as TOML.
     pub config: String,
     pub screen: Option<String>,
+    pub clock: Option<ClockKind>,
     pub allow_host: Vec<String>,
     pub fuzzer: Option<Command>,
     pub pause: Pause,

@@ -5,6 +5,7 @@ use crate::driver::Observed;
 use slidescout_core::{
     frame::{Frame, KeepOut, Size},
     gesture::Gesture,
+    indicator::Segmenter,
     session::{Action, Reason},
 };
 use slidescout_device::{
@@ -17,6 +18,7 @@ use tokio::time::{Instant, timeout};
 /// A stroke has stalled once it is this late, but none before an ANR is near, which comes at 5 s.
 const STROKE_SLACK: Duration = Duration::from_secs(1);
 const SHORTEST_STALL: Duration = Duration::from_secs(4);
+const COVERAGE_EVERY_MS: u64 = 2000;
 
 impl Sidecar {
     /// Says when the next frame is wanted.
@@ -31,7 +33,7 @@ impl Sidecar {
             return self.observe(taken_at, Duration::ZERO).await;
         };
         self.driver.record_events(self.now_ms());
-        self.driver.refine(());
+        self.refine();
         let result = match action {
             Action::Observe { wait_ms } => {
                 self.observe(taken_at, Duration::from_millis(wait_ms)).await
@@ -41,15 +43,29 @@ impl Sidecar {
         };
         if result.is_err() {
             self.hand_back(Reason::Interrupted).await;
+        } else if self.coverage_read_ms.is_none_or(|at| self.now_ms() >= at + COVERAGE_EVERY_MS) {
+            self.read_coverage().await;
         }
         result
+    }
+
+    fn refine(&mut self) {
+        if !self.clock.is_stepped() {
+            self.driver.refine(());
+        } else if let Some(pointer) = self.driver.session.take_wanted_mask()
+            && let Some(mask) = self.models.segment(&pointer)
+        {
+            self.driver.session.add_mask(mask);
+            self.has_waited_for_sam = true;
+        }
     }
 
     /// The session's answer, once the frame is known to be the game's. `None` asks for another.
     async fn decide(&mut self, frame: &Observed) -> Result<Option<Action>, Fault> {
         let observation = &frame.screen;
         // What has changed since may be the fuzzer's doing, or the crash's.
-        match self.fuzzer.lapse() {
+        // A lease runs in real time, in which a stepped game does nothing.
+        match self.fuzzer.lapse().filter(|_| !self.clock.is_stepped()) {
             Some(Lapse::Limit) => self.hand_back(Reason::PauseLimit).await,
             Some(Lapse::Lease) => {
                 self.hand_back(Reason::Interrupted).await;
@@ -59,7 +75,7 @@ impl Sidecar {
             }
             None => {}
         }
-        if self.log_failures() {
+        if self.log_failures().await {
             self.hand_back(Reason::Interrupted).await;
             self.driver.session.note_restart();
         }
@@ -103,7 +119,7 @@ impl Sidecar {
     async fn observe(&mut self, taken_at: Instant, wait: Duration) -> Result<Instant, Fault> {
         let was_held = self.fuzzer.is_held();
         self.hold(wait).await?;
-        Ok(if was_held { taken_at } else { Instant::now() } + wait)
+        Ok(if was_held { taken_at } else { self.clock.now() } + wait)
     }
 
     /// As the device would send it, unless that enters a keep-out box.
@@ -121,7 +137,7 @@ impl Sidecar {
             Duration::from_millis(self.device.stroke_ms(allowed.as_ref().unwrap_or(gesture)));
         let stall = (takes + STROKE_SLACK).max(SHORTEST_STALL);
         self.hold(stall).await?;
-        let Some(gesture) = allowed else { return Ok(Instant::now()) };
+        let Some(gesture) = allowed else { return Ok(self.clock.now()) };
         self.foreground.note_touch();
         let mut stroke = pin!(self.device.perform(&gesture, size));
         let result = match timeout(stall, &mut stroke).await {
@@ -135,7 +151,7 @@ impl Sidecar {
             self.health.pauses.succeed();
             self.fuzzer.hold(self.capture_took).await?;
         }
-        Ok(Instant::now())
+        Ok(self.clock.now())
     }
 
     /// The built-in fuzzer's turn, or else the host's. Says when to look again.

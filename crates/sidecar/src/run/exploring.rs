@@ -22,7 +22,7 @@ impl Sidecar {
         if self.inspector.is_some() {
             return self.inspect(frame, taken_at).await;
         }
-        if self.explorer.as_ref().is_some_and(|explorer| {
+        if self.explorer.as_ref().filter(|_| !self.plan.random).is_some_and(|explorer| {
             explorer.new_screen.ms_since_new_screen(now) < self.config.explore.new_screen_ms
         }) {
             self.driver.session.leave_uncounted();
@@ -32,8 +32,11 @@ impl Sidecar {
     }
 
     async fn improvise(&mut self, frame: &Frame) -> Result<Instant, Fault> {
+        let (statements_run, declared) =
+            (self.read_coverage().await, self.device.controls(frame.size).await);
+        self.explorer.iter_mut().for_each(|explorer| explorer.learn(frame, statements_run));
         let step = (0..MOST_CHOICES).find_map(|_| {
-            let (gesture, widget) = self.explorer.as_mut()?.step(frame);
+            let (gesture, widget) = self.explorer.as_mut()?.step(frame, &declared);
             Some((self.allowed(&gesture, frame.size)?, widget))
         });
         self.step(step, frame).await
@@ -53,7 +56,7 @@ impl Sidecar {
                 self.health.strokes.note(self.device.perform(&gesture, frame.size).await)?;
             }
         }
-        Ok(Instant::now() + Duration::from_millis(self.config.explore.step_ms))
+        Ok(self.clock.now() + Duration::from_millis(self.config.explore.step_ms))
     }
 
     pub(super) async fn inspect(
@@ -87,6 +90,7 @@ impl Sidecar {
                 self.driver
                     .journal
                     .on_tracker(now, |tracker| tracker.break_off(Break::Restart, now, None));
+                self.driver.journal.add(now, Event::Restart);
                 self.driver.session.note_restart();
                 self.foreground.note_touch();
                 self.device.restart().await?;

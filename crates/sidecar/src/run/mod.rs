@@ -1,10 +1,13 @@
 //! The loop that joins a device, a fuzzer and a session.
 
 mod acting;
+mod coverage;
 mod exploring;
 mod failure_streak;
 mod foreground_check;
 mod health;
+
+pub use coverage::log_coverage;
 
 use crate::driver::Driver;
 use foreground_check::ForegroundCheck;
@@ -18,16 +21,16 @@ use slidescout_core::{
     session::{Mode, Reason},
 };
 use slidescout_device::{
-    AnyDevice, Device, Fault, Screenshot, Urgency,
+    AnyDevice, Clock, Device, Fault, Screenshot, Urgency,
     fuzzer::{Explorer, Fuzzer, Inspector, Strategy},
 };
 use slidescout_io::{
-    record::{Break, Causes, Counts, Event, Journal, memory::Memory},
+    record::{Break, Causes, Counts, Event, FailedRequest, Journal, memory::Memory},
     text::note,
 };
 use slidescout_models::Models;
 use std::{collections::BTreeMap, pin::Pin, process::ExitStatus, time::Duration};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
@@ -37,6 +40,11 @@ pub struct Outcome {
     pub counts: Counts,
     /// Of the crashes and errors.
     pub causes: Causes,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<FailedRequest>,
+    /// What kept its own time on a stepped clock.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unstepped: Vec<String>,
     /// Those that ran.
     pub models: Vec<&'static str>,
     /// The screenshots that were used, by how they came.
@@ -58,6 +66,8 @@ pub struct Outcome {
 pub struct Plan {
     /// That of the built-in fuzzer, if it is to run.
     pub seed: Option<u64>,
+    /// Whether that fuzzer touches anywhere, as Monkey does.
+    pub random: bool,
     pub no_escape: bool,
     pub dry_run: bool,
     /// Whether the run goes on once a Monkey on the phone has ended.
@@ -76,7 +86,12 @@ pub struct Sidecar {
     config: Config,
     health: Health,
     foreground: ForegroundCheck,
+    clock: Clock,
     started: Instant,
+    /// For SAM on a stepped clock, where its mask must come at the same frame in every run.
+    models: Models,
+    has_waited_for_sam: bool,
+    coverage_read_ms: Option<u64>,
     /// When the latest capture was asked for, and how long the latest that worked took.
     captured_at: Option<Instant>,
     capture_took: Duration,
@@ -98,18 +113,23 @@ impl Sidecar {
             Plan { dry_run: true, .. } => Mode::DryRun,
             _ => Mode::Escape,
         };
+        let clock = device.clock();
         Self {
             device,
             fuzzer,
-            explorer: plan.seed.map(Explorer::new),
+            explorer: plan.seed.map(|seed| Explorer::new(seed, plan.random)),
             inspector: None,
             is_done: false,
             plan,
-            driver: Driver::new(mode, models, config, journal),
+            driver: Driver::new(mode, models.clone(), config, journal),
             config: config.clone(),
             health: Health::new(),
             foreground: ForegroundCheck::default(),
-            started: Instant::now(),
+            started: clock.now(),
+            clock,
+            models,
+            has_waited_for_sam: false,
+            coverage_read_ms: None,
             captured_at: None,
             capture_took: Duration::ZERO,
             frames: BTreeMap::new(),
@@ -141,7 +161,7 @@ impl Sidecar {
 
     async fn run_until(mut self, mut stop: Task<'_, ()>) -> Outcome {
         self.driver.recall(self.device.mini_game()).await;
-        let mut next_frame_at = Instant::now();
+        let mut next_frame_at = self.clock.now();
         let failure = loop {
             // Only waiting and looking can be cut short. A stroke or a pause under way is finished.
             let looked = tokio::select! {
@@ -181,7 +201,9 @@ impl Sidecar {
     async fn finish(mut self, failure: Option<Fault>) -> Outcome {
         self.fuzzer.release().await;
         let has_hung = self.device.finish().await;
-        self.log_failures();
+        self.log_failures().await;
+        self.read_coverage().await;
+        self.device.lcov().inspect(|lcov| self.driver.journal.add_lcov(lcov));
         // A game that crashes as it starts is never seen, and that is its own failure.
         let has_crashed_away =
             self.driver.journal.counts.crashes > 0 && matches!(failure, Some(Fault::Elsewhere(_)));
@@ -192,8 +214,12 @@ impl Sidecar {
         self.driver.end(now, failure.as_ref().map(Fault::to_string));
         let fuzzer_status = self.fuzzer.finish().await;
         self.driver.wait_for_sam();
+        let mut models = self.driver.models();
+        models.extend(self.has_waited_for_sam.then_some("sam"));
         Outcome {
-            models: self.driver.models(),
+            models,
+            failed_requests: self.driver.journal.failed_requests,
+            unstepped: self.driver.journal.unstepped,
             counts: self.driver.journal.counts,
             causes: self.driver.journal.causes,
             frames: self.frames,
@@ -229,11 +255,12 @@ impl Sidecar {
 
     /// A screenshot, no sooner than `at` and than the cap on their rate allows.
     async fn look(&mut self, at: Instant) -> Result<Screenshot, Fault> {
-        sleep_until(self.captured_at.map_or(at, |last| at.max(last + self.least_gap()))).await;
+        let at = self.captured_at.map_or(at, |last| at.max(last + self.least_gap()));
+        self.device.wait_until(at).await?;
         if self.foreground.is_elsewhere {
             self.check_foreground(None).await?;
         }
-        self.captured_at = Some(Instant::now());
+        self.captured_at = Some(self.clock.now());
         let shot = self.device.capture(self.urgency()).await;
         // A shop's secure window cannot be captured, and it is better named for what it is.
         if matches!(shot, Err(Fault::Unusable(_) | Fault::Black(..)))
@@ -243,7 +270,8 @@ impl Sidecar {
             self.check_foreground(None).await?;
         }
         let shot = shot?;
-        (self.captured_at, self.capture_took) = (Some(shot.taken_at), shot.taken_at.elapsed());
+        (self.captured_at, self.capture_took) =
+            (Some(shot.taken_at), self.clock.now() - shot.taken_at);
         self.health.got_answer();
         *self.frames.entry(shot.encoding).or_default() += 1;
         Ok(shot)
@@ -252,7 +280,7 @@ impl Sidecar {
     /// Carries on after a fault, and says when to look again.
     async fn recover(&mut self, fault: Fault) -> Instant {
         tracing::debug!("no frame of the game: {fault}");
-        let has_crashed = self.log_failures();
+        let has_crashed = self.log_failures().await;
         // One frame that is cut or black is just dropped.
         let is_passing = matches!(fault, Fault::Unusable(_) | Fault::Black(..))
             && !self.health.is_blind()
@@ -281,7 +309,7 @@ impl Sidecar {
             }
             Fault::Misled => {
                 self.driver.session.forget_screen();
-                return Instant::now();
+                return self.clock.now();
             }
             Fault::Black(_, size) if self.driver.has_observed() => self.follow_black(size).await,
             _ => {}
@@ -289,7 +317,7 @@ impl Sidecar {
         if let Some(message) = self.health.note_fault(fault) {
             self.driver.journal.add(self.now_ms(), Event::Trouble { message });
         }
-        Instant::now() + wait
+        self.clock.now() + wait
     }
 
     /// The session never sees such a frame, but a game that goes black is worth a finding.
@@ -298,7 +326,7 @@ impl Sidecar {
         let (now, black) = (self.now_ms(), self.driver.without_models(frame.clone()));
         self.driver.journal.follow(now, &black);
         // A restart that fails shows at the next look.
-        let _ = self.inspect(&frame, Instant::now()).await;
+        let _ = self.inspect(&frame, self.clock.now()).await;
     }
 
     /// We can be of no help, but ending now would end the fuzzer that we started.
@@ -310,7 +338,7 @@ impl Sidecar {
             if tokio::time::timeout(Duration::from_millis(200), &mut stop).await.is_ok() {
                 return;
             }
-            self.log_failures();
+            self.log_failures().await;
         }
     }
 
@@ -325,13 +353,19 @@ impl Sidecar {
     }
 
     fn now_ms(&self) -> u64 {
-        self.ms(Instant::now())
+        self.ms(self.clock.now())
+    }
+
+    /// Gives how many statements have run.
+    async fn read_coverage(&mut self) -> u64 {
+        let now = *self.coverage_read_ms.insert(self.now_ms());
+        log_coverage(&mut self.device, &mut self.driver.journal, now).await
     }
 
     /// Says whether the game has crashed. After a script's error, it runs on.
-    fn log_failures(&mut self) -> bool {
+    async fn log_failures(&mut self) -> bool {
         let mut has_crashed = false;
-        for failure in self.device.take_failures() {
+        for failure in self.device.take_failures().await {
             let (now, at) = (self.now_ms(), self.ms(failure.at));
             let is_crash = matches!(&failure.event, Event::Crash { kind, .. } if !["javascript", "script"].contains(&&**kind));
             self.driver.journal.add_late(now, at, failure.event);

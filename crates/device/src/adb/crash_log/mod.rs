@@ -206,7 +206,14 @@ impl CrashLog {
         let trace = lines.iter().take(TRACE_LINES).map(|line| shortened(line)).collect();
         let [process, message, source] =
             [process, message, source].map(|text| shortened(text.trim()));
-        let event = Event::Crash { kind: kind.into(), process, message, source, trace };
+        let event = Event::Crash {
+            kind: kind.into(),
+            process,
+            message,
+            source,
+            trace,
+            console: Vec::new(),
+        };
         is_first.then_some(Crash { event, began: report.began })
     }
 }

@@ -9,7 +9,8 @@ use crate::farm::{
 use serde::Deserialize;
 use slidescout_core::{config::Config, frame::Size};
 use slidescout_device::{
-    browser::{Site, game_files::GameFiles, site},
+    ClockKind,
+    browser::{Site, game_files::GameFiles, is_zip, site},
     fuzzer::Pause,
 };
 use std::{
@@ -40,6 +41,7 @@ pub struct Entry {
     seeds: Key<Vec<u64>>,
     config: Key<Value>,
     screen: Key<String>,
+    clock: Key<ClockKind>,
     root: Key<String>,
     allow_host: Key<Vec<String>>,
     fuzzer: Key<Command>,
@@ -156,7 +158,12 @@ impl Entry {
             (
                 !is_web,
                 "a job with a `url`",
-                vec![place(&self.screen), place(&self.root), place(&self.allow_host)],
+                vec![
+                    place(&self.screen),
+                    place(&self.clock),
+                    place(&self.root),
+                    place(&self.allow_host),
+                ],
             ),
             (
                 !is_package,
@@ -213,6 +220,7 @@ impl Entry {
             screen: checked(key!(screen if is_web), |text| {
                 text.parse::<Size>().map(|_| text.clone())
             })?,
+            clock: key!(clock if is_web).map(|clock| *clock.get_ref()),
             allow_host: checked(key!(allow_host if is_web), hosts)?.unwrap_or_default(),
             fuzzer: checked(key!(fuzzer if !is_web), command)?,
             pause: key!(pause).map(|pause| *pause.get_ref()).unwrap_or_default(),
@@ -378,7 +386,10 @@ fn local_games(
     };
     let pages: Vec<PathBuf> = found
         .into_iter()
-        .filter(|path| path.join("index.html").is_file() || path.is_file() && is_page(path))
+        .filter(|path| {
+            path.join("index.html").is_file()
+                || path.is_file() && (is_page(path) || is_zip(path) && is_zip(url.as_ref()))
+        })
         .collect();
     if pages.is_empty() {
         return Err(format!(

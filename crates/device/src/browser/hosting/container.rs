@@ -1,0 +1,40 @@
+//! What a playable ad expects of the app that shows it. `page/container.js` supplies it.
+
+use crate::browser::game_files::GameFiles;
+use regex::bytes::RegexSet;
+use std::sync::LazyLock;
+use url::Url;
+
+/// Each global, and how an ad that needs it uses it.
+const GLOBALS: [(&str, &str); 8] = [
+    ("mraid", r"mraid\.(getState|isViewable|addEventListener|open)\("),
+    ("dapi", r"dapi\.(isReady|isViewable|addEventListener|openStoreUrl)\("),
+    ("FbPlayableAd", r"FbPlayableAd\.onCTAClick"),
+    ("ScPlayableAd", r"ScPlayableAd\.onCTAClick"),
+    ("ExitApi", r"ExitApi\.exit"),
+    ("openAppStore", r"window\.openAppStore\("),
+    ("playableSDK", r"playableSDK\.openAppStore"),
+    ("gameReady", r"window\.gameReady\("),
+];
+/// The scripts that containers supply, with their globals.
+const SCRIPTS: [(&str, &[&str]); 4] = [
+    ("mraid.js", &["mraid"]),
+    ("dapi.js", &["dapi"]),
+    ("exitapi.js", &["ExitApi"]),
+    ("playable-sdk.js", &["openAppStore", "playableSDK"]),
+];
+
+static USES: LazyLock<RegexSet> =
+    LazyLock::new(|| RegexSet::new(GLOBALS.map(|(_, used)| used)).expect("the patterns are sound"));
+
+/// Many containers define their global with no script tag.
+pub fn globals_used_by(files: &GameFiles) -> Vec<&'static str> {
+    let mut used = std::collections::BTreeSet::new();
+    files.named_by_page(|text| used.extend(USES.matches(text).iter().map(|at| GLOBALS[at].0)));
+    used.into_iter().collect()
+}
+
+pub fn globals_of_script(url: &Url) -> Option<&'static [&'static str]> {
+    let name = url.path_segments()?.next_back()?;
+    SCRIPTS.iter().find(|(script, _)| *script == name).map(|(_, globals)| *globals)
+}
