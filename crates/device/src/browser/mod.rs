@@ -122,11 +122,13 @@ impl Browser {
         while asked_at.elapsed() < self.deadline() {
             match timeout(Duration::from_millis(200), &mut answer).await {
                 Ok(Ok(answer)) if answer.error.is_null() => {
+                    tracing::trace!(method, micros = asked_at.elapsed().as_micros() as u64);
                     self.silences = 0;
                     return Ok(answer.result);
                 }
                 Ok(Ok(answer)) => {
                     let why = text(&answer.error["message"]);
+                    tracing::trace!(method, why);
                     return Err(Fault::Unusable(format!("Chromium refused {method}: {why}")));
                 }
                 Ok(Err(_)) => return Err(Fault::Link("Chromium has ended".into())),

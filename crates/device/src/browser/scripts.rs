@@ -12,7 +12,7 @@ const STEPPED: &str = concat!(
     include_str!("page/pending.js"),
     include_str!("page/time.js"),
     include_str!("page/sound.js"),
-    include_str!("page/webgl.js"),
+    include_str!("page/drawing.js"),
     include_str!("page/taps.js"),
     include_str!("page/step.js"),
 );

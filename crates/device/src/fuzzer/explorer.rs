@@ -4,7 +4,7 @@
 use super::{
     new_screen_timer::NewScreenTimer,
     random,
-    widgets::{appeal, colour_of, described, is_outlined, touch, working_area},
+    widgets::{appeal, colour_of, described, is_outlined, oddness, touch, working_area},
 };
 use crate::Declared;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
@@ -32,6 +32,8 @@ const CELL: f32 = 20.0;
 const ANOTHER_SCREEN: f32 = 0.2;
 /// Most screens are menus, so each gets this many taps before its first swipe.
 const FIRST_TAPS: u32 = 3;
+/// So many steps that bring nothing, and it is at a dead end. Each dead end doubles this.
+const FIRST_PATIENCE: u32 = 40;
 
 static WAY_IN: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"(?i)\b(play|start|begin|go|ok|yes|continue|next|accept|agree|new game|level|1)\b|开始|确定|继续";
@@ -65,6 +67,10 @@ pub struct Explorer {
     statements_run: u64,
     /// How often taps and swipes have lately brought something new.
     yields: [f32; 2],
+    fruitless_steps: u32,
+    patience: u32,
+    /// Whether a tap has led off a screen, which may have had other ways on.
+    has_left_a_menu: bool,
 }
 
 impl Touch {
@@ -91,6 +97,9 @@ impl Explorer {
             steps_on_screen: 0,
             statements_run: 0,
             yields: [0.5; 2],
+            fruitless_steps: 0,
+            patience: FIRST_PATIENCE,
+            has_left_a_menu: false,
         }
     }
 
@@ -108,6 +117,8 @@ impl Explorer {
             statements_run > std::mem::replace(&mut self.statements_run, statements_run);
         if let Some(LastStep { touch, is_swipe, before }) = self.last.take() {
             let has_gained = is_new_screen || has_new_code;
+            self.fruitless_steps = if has_gained { 0 } else { self.fruitless_steps.saturating_add(1) };
+            self.has_left_a_menu |= !is_swipe && is_unlike(&before);
             let lately = &mut self.yields[usize::from(is_swipe)];
             *lately += 0.1 * (f32::from(has_gained) - *lately);
             let refund = match (has_gained, is_unlike(&before)) {
@@ -126,6 +137,16 @@ impl Explorer {
             // A game that is always moving would never get a swipe.
             self.steps_on_screen *= u32::from(self.steps_on_screen < 2 * FIRST_TAPS);
         }
+    }
+
+    /// Says, once, that it is at a dead end, and would do better from the game's start.
+    pub fn wants_restart(&mut self) -> bool {
+        let wants = self.has_left_a_menu && self.fruitless_steps >= self.patience;
+        if wants {
+            (self.fruitless_steps, self.steps_on_screen, self.has_left_a_menu) = (0, 0, false);
+            self.patience = self.patience.saturating_mul(2);
+        }
+        wants
     }
 
     /// With the widget that it begins on, if any.
@@ -150,7 +171,8 @@ impl Explorer {
             return None;
         }
         let seen = frame.widgets.iter().map(|widget| {
-            (*widget, appeal(widget, frame) * if is_outlined(widget, frame) { 1.0 } else { 0.3 })
+            let outline = if is_outlined(widget, frame) { 1.0 } else { 0.3 };
+            (*widget, appeal(widget, frame) * outline * oddness(widget, frame))
         });
         let buttons = declared.iter().filter(|control| control.is_enabled && !is_swipe);
         let buttons = buttons.filter_map(|control| {
@@ -211,6 +233,35 @@ mod tests {
         let steps = steps(1, 300);
         assert!(steps.iter().flat_map(|step| &step.points).all(|&[x, y]| x < 288 && y < 512));
         assert!(steps.iter().any(|step| step.kind == GestureKind::Swipe));
+    }
+
+    #[test]
+    fn a_widget_that_brings_new_code_is_preferred() {
+        let (mut explorer, menu, mut statements) = (Explorer::new(1, false), menu(), 0);
+        for _ in 0..300 {
+            explorer.learn(&menu, statements);
+            let [x, y] = explorer.step(&menu, &[]).0.points[0];
+            statements += u64::from((x / 96, y / 128) == (0, 3));
+        }
+        // With no reward it gets fewer than a twelfth, being at the side.
+        assert!(statements > 300 / 6, "{statements}");
+    }
+
+    #[test]
+    fn a_dead_end_is_left_only_if_a_menu_lies_behind() {
+        let restarts = |first: &Frame| {
+            let (mut explorer, end) = (Explorer::new(1, false), Frame::black(menu().size));
+            let is_restart = |step: &u32| {
+                let frame = if *step == 0 { first } else { &end };
+                explorer.learn(frame, 0);
+                let wants = explorer.wants_restart();
+                explorer.step(frame, &[]);
+                wants
+            };
+            (0..100).filter(is_restart).collect::<Vec<_>>()
+        };
+        assert_eq!(restarts(&menu()), [FIRST_PATIENCE + 1]);
+        assert!(restarts(&Frame::black(menu().size)).is_empty());
     }
 
     #[test]

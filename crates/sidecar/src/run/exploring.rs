@@ -2,7 +2,7 @@
 
 use super::Sidecar;
 use slidescout_core::{frame::Frame, gesture::Gesture};
-use slidescout_device::{Device, Fault, fuzzer::Move};
+use slidescout_device::{AnyDevice, Device, Fault, fuzzer::{Explorer, Move}};
 use slidescout_io::record::{Break, Event, Widget};
 use std::time::Duration;
 use tokio::time::Instant;
@@ -35,11 +35,29 @@ impl Sidecar {
         let (statements_run, declared) =
             (self.read_coverage().await, self.device.controls(frame.size).await);
         self.explorer.iter_mut().for_each(|explorer| explorer.learn(frame, statements_run));
+        // Only a web game is sure to come back, and soon. The inspector has restarts of its own.
+        let may_restart = matches!(self.device, AnyDevice::Browser(_))
+            && self.inspector.is_none()
+            && !self.plan.dry_run
+            && !self.plan.random;
+        if may_restart && self.explorer.as_mut().is_some_and(Explorer::wants_restart) {
+            self.restart().await?;
+            return Ok(self.clock.now() + Duration::from_millis(self.config.explore.new_screen_ms));
+        }
         let step = (0..MOST_CHOICES).find_map(|_| {
             let (gesture, widget) = self.explorer.as_mut()?.step(frame, &declared);
             Some((self.allowed(&gesture, frame.size)?, widget))
         });
         self.step(step, frame).await
+    }
+
+    async fn restart(&mut self) -> Result<(), Fault> {
+        let now = self.now_ms();
+        self.driver.journal.on_tracker(now, |tracker| tracker.break_off(Break::Restart, now, None));
+        self.driver.journal.add(now, Event::Restart);
+        self.driver.session.note_restart();
+        self.foreground.note_touch();
+        self.device.restart().await
     }
 
     async fn step(
@@ -86,15 +104,7 @@ impl Sidecar {
             Move::Improvise if !frame.is_black() => return self.improvise(frame).await,
             Move::Wait | Move::Improvise => self.driver.session.leave_uncounted(),
             Move::Idle => {}
-            Move::Restart => {
-                self.driver
-                    .journal
-                    .on_tracker(now, |tracker| tracker.break_off(Break::Restart, now, None));
-                self.driver.journal.add(now, Event::Restart);
-                self.driver.session.note_restart();
-                self.foreground.note_touch();
-                self.device.restart().await?;
-            }
+            Move::Restart => self.restart().await?,
             Move::Done => self.is_done = true,
         }
         Ok(taken_at + BETWEEN_INSPECTIONS)

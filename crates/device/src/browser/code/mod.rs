@@ -105,18 +105,24 @@ impl Browser {
         if new.is_empty() || self.code.scripts.len() >= MOST_SCRIPTS {
             return Ok(());
         }
-        // All in one go, so that a game cannot stop at a `debugger` statement.
         let devtools = self.chromium.devtools.clone();
         devtools.tell(session, "Debugger.enable", json!({}));
-        devtools.tell(session, "Debugger.setSkipAllPauses", json!({"skip": true}));
-        let ask = |id| devtools.ask(session, "Debugger.getScriptSource", json!({"scriptId": id}));
-        let sources: Vec<_> = new.iter().map(ask).collect();
-        self.call(session, "Debugger.disable", json!({})).await?;
+        // Or a game could stop at a `debugger` statement.
+        let enabled = self.call(session, "Debugger.setSkipAllPauses", json!({"skip": true})).await;
+        let mut sources = Vec::new();
+        for id in new.iter().filter(|_| enabled.is_ok()) {
+            match self.call(session, "Debugger.getScriptSource", json!({"scriptId": id})).await {
+                Err(Fault::Link(_)) => break,
+                source => sources.push(source),
+            }
+        }
+        devtools.tell(session, "Debugger.disable", json!({}));
+        enabled?;
         let mut parsed = std::mem::take(&mut self.guard.findings().frames.parsed);
-        for (id, mut source) in new.into_iter().zip(sources) {
-            let index = match (parsed.remove(&key(id)), source.try_recv()) {
+        for (id, source) in new.into_iter().zip(sources) {
+            let index = match (parsed.remove(&key(id)), source) {
                 (Some(about), Ok(source)) => Some(
-                    self.add_script(session, &about, text(&source.result["scriptSource"])).await,
+                    self.add_script(session, &about, text(&source["scriptSource"])).await,
                 ),
                 _ => None,
             };

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use url::Url;
 
 /// Each global, and how an ad that needs it uses it.
-const GLOBALS: [(&str, &str); 8] = [
+const GLOBALS: [(&str, &str); 9] = [
     ("mraid", r"mraid\.(getState|isViewable|addEventListener|open)\("),
     ("dapi", r"dapi\.(isReady|isViewable|addEventListener|openStoreUrl)\("),
     ("FbPlayableAd", r"FbPlayableAd\.onCTAClick"),
@@ -14,6 +14,7 @@ const GLOBALS: [(&str, &str); 8] = [
     ("ExitApi", r"ExitApi\.exit"),
     ("openAppStore", r"window\.openAppStore\("),
     ("playableSDK", r"playableSDK\.openAppStore"),
+    ("actionClicked", r"[^.\w]actionClicked\("),
     ("gameReady", r"window\.gameReady\("),
 ];
 /// The scripts that containers supply, with their globals.

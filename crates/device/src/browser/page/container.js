@@ -57,6 +57,8 @@ const containers = {
   // TikTok and Pangle.
   openAppStore: () => toStore,
   playableSDK: () => ({openAppStore: toStore, sendEvent: nothing}),
+  // Vungle.
+  actionClicked: () => toStore,
   // Mintegral starts an ad that says it is ready.
   gameReady() {
     self.install ??= toStore;
