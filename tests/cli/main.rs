@@ -16,6 +16,7 @@ mod infer;
 mod manual;
 mod parsers;
 mod released;
+mod replay;
 mod serve;
 mod setup;
 mod storage;

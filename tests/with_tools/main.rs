@@ -6,3 +6,4 @@ mod common;
 mod browser;
 mod external_tools;
 mod nats;
+mod web_runs;

@@ -117,7 +117,8 @@ impl Explorer {
             statements_run > std::mem::replace(&mut self.statements_run, statements_run);
         if let Some(LastStep { touch, is_swipe, before }) = self.last.take() {
             let has_gained = is_new_screen || has_new_code;
-            self.fruitless_steps = if has_gained { 0 } else { self.fruitless_steps.saturating_add(1) };
+            self.fruitless_steps =
+                if has_gained { 0 } else { self.fruitless_steps.saturating_add(1) };
             self.has_left_a_menu |= !is_swipe && is_unlike(&before);
             let lately = &mut self.yields[usize::from(is_swipe)];
             *lately += 0.1 * (f32::from(has_gained) - *lately);

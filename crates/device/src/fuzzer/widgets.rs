@@ -71,7 +71,9 @@ pub(super) fn appeal(widget: &Rect, frame: &Frame) -> f32 {
 /// How well it stands out from the others of its size, as an open level does among locked ones.
 pub(super) fn oddness(widget: &Rect, frame: &Frame) -> f32 {
     let colour = colour_of(widget, frame);
-    let is_sibling = |other: &&Rect| (other.extent() - widget.extent()).abs().max() < 0.2 * widget.extent().min();
+    let is_sibling = |other: &&Rect| {
+        (other.extent() - widget.extent()).abs().max() < 0.2 * widget.extent().min()
+    };
     let is_alike = |other: &&Rect| colour_gap(colour_of(other, frame), colour) < EDGE;
     let siblings = frame.widgets.iter().filter(is_sibling);
     (siblings.clone().count() as f32 / siblings.filter(is_alike).count().max(1) as f32).max(1.0)

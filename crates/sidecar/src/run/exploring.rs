@@ -2,7 +2,10 @@
 
 use super::Sidecar;
 use slidescout_core::{frame::Frame, gesture::Gesture};
-use slidescout_device::{AnyDevice, Device, Fault, fuzzer::{Explorer, Move}};
+use slidescout_device::{
+    AnyDevice, Device, Fault,
+    fuzzer::{Explorer, Move},
+};
 use slidescout_io::record::{Break, Event, Widget};
 use std::time::Duration;
 use tokio::time::Instant;

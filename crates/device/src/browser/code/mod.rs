@@ -121,9 +121,9 @@ impl Browser {
         let mut parsed = std::mem::take(&mut self.guard.findings().frames.parsed);
         for (id, source) in new.into_iter().zip(sources) {
             let index = match (parsed.remove(&key(id)), source) {
-                (Some(about), Ok(source)) => Some(
-                    self.add_script(session, &about, text(&source["scriptSource"])).await,
-                ),
+                (Some(about), Ok(source)) => {
+                    Some(self.add_script(session, &about, text(&source["scriptSource"])).await)
+                }
                 _ => None,
             };
             self.guard.findings().frames.scripts.insert(key(id), index);

@@ -77,8 +77,8 @@ async fn serve(State(host): State<Arc<Host>>, mut request: Request, next: Next) 
     if let Some(Compressed { encoding, content_type }) = compressed.filter(|_| is_found) {
         headers.extend(encoding.map(|name| (CONTENT_ENCODING, HeaderValue::from_static(name))));
         if let Ok(kind) = HeaderValue::from_str(&content_type) {
- headers.insert(CONTENT_TYPE, kind);
-}
+            headers.insert(CONTENT_TYPE, kind);
+        }
     } else if headers.get(CONTENT_TYPE).is_some_and(|kind| kind == "text/html") && is_utf8(&file) {
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     }
