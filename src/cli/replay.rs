@@ -15,6 +15,7 @@ use slidescout_device::{ClockKind, Device, adb::quoted, browser::Site};
 use slidescout_io::{
     files,
     record::{About, Cause, Journal, PastRun, Setup},
+    secrets::redacted_address,
     text::note,
 };
 use slidescout_sidecar::replay::{Played, Recording, Replay, shrink};
@@ -72,22 +73,22 @@ struct Game<'a> {
 }
 
 /// A game that has moved along with the run's folder, as in another checkout, is found there.
-fn moved(path: &str, run: &PastRun) -> String {
+fn moved(path: &str, run: &PastRun) -> Option<String> {
     let old = Path::new(run.about.folder.as_deref().unwrap_or_default());
     let mut places = old.ancestors().zip(run.folder.ancestors());
     let beside =
         places.find_map(|(old, new)| Some(new.join(Path::new(path).strip_prefix(old).ok()?)));
     let beside = beside.map(|path| path.display().to_string());
-    beside.filter(|path| Site::is_local(path)).unwrap_or(path.into())
+    beside.filter(|path| Site::is_local(path))
 }
 
 impl Arguments {
     fn setup(&self, run: &PastRun) -> Result<Setup> {
         let mut setup = run.about.setup.as_deref().cloned().unwrap_or_default();
-        [&mut setup.url, &mut setup.root]
-            .into_iter()
-            .flatten()
-            .for_each(|path| *path = moved(path, run));
+        if let Some(url) = setup.url.as_deref().and_then(|url| moved(url, run)) {
+            setup.url = Some(url);
+            setup.root = setup.root.map(|root| moved(&root, run).unwrap_or(root));
+        }
         if let Some(url) = &self.url {
             setup.url = Some(Site::whole_address(url));
             setup.root =
@@ -268,6 +269,13 @@ async fn replay(
     if run.about.seed.is_none() && setup.url.is_none() {
         note("only slidescout's own touches are played, and not another fuzzer's");
     }
+    let name = setup
+        .url
+        .as_deref()
+        .map(redacted_address)
+        .or(setup.arcade.clone())
+        .or(setup.package.clone());
+    note(format!("replaying {}", name.unwrap_or_default()));
     let times = arguments.times.unwrap_or(if setup.stepped { 1 } else { TIMES_ON_A_REAL_CLOCK });
     let game = Game {
         target: Target::of(&setup, arguments.serial)?,

@@ -40,7 +40,21 @@ fn every_clock_of_a_game_is_stepped_and_one_that_is_not_is_named() {
 }
 
 #[test]
-fn an_error_behind_a_tutorial_has_its_evidence_replays_and_shrinks() {
+fn a_stale_picture_is_owned_up_to() {
+    let folder = folder();
+    folder.write(
+        "index.html",
+        "<canvas id=board></canvas><script>let frames = 0; requestAnimationFrame(function draw() {
+            board.getContext('2d').fillRect(0, 0, 300, 150);
+            if (++frames < 40) requestAnimationFrame(draw);
+        })</script>",
+    );
+    let result = run(&folder, "watch --url . --clock stepped --duration 2s --max-fps 1", 0);
+    assert!(result["unstepped"][0].as_str().unwrap().contains("stale"));
+}
+
+#[test]
+fn an_error_behind_a_tutorial_has_its_evidence_and_replays() {
     let folder = folder();
     let scripts =
         "<script src=vault.js></script><script src=phaser.min.js></script><img src=absent.png>";
@@ -58,7 +72,7 @@ fn an_error_behind_a_tutorial_has_its_evidence_replays_and_shrinks() {
     );
 
     let line =
-        "explore --config quick.toml --url a/game --clock stepped --duration 25s --out a/run";
+        "explore --config quick.toml --url a/game --clock stepped --duration 18s --out a/run";
     let found = run(&folder, line, 1);
     assert_eq!(
         found["causes"][0]["stack"],
@@ -75,13 +89,23 @@ fn an_error_behind_a_tutorial_has_its_evidence_replays_and_shrinks() {
         assert!(lcov.contains(part) && !lcov.contains("phaser"), "no {part} in {lcov}");
     }
 
+    assert_eq!(run(&folder, "replay a/run", 1)["reproduced"], true);
+}
+
+#[test]
+fn a_shrunk_run_replays_by_itself_until_the_game_is_mended() {
+    let (folder, page) = (folder(), "<h1>Pond</h1><script>ontouchmove = () => null.x</script>");
+    folder.write("a/game/index.html", page);
+    folder.write("quick.toml", "explore.new_screen_ms = 0\nexplore.step_ms = 0");
+    let line = "explore --config quick.toml --no-escape --url a/game --clock stepped --duration 2s --out a/run";
+    run(&folder, line, 1);
     let shrunk = run(&folder, "replay a/run --shrink --out a/bug", 1);
-    assert_eq!((&shrunk["reproduced"], &shrunk["steps"]), (&json!(true), &json!(4)));
+    assert_eq!((&shrunk["reproduced"], &shrunk["steps"]), (&json!(true), &json!(1)));
+    assert!(shrunk["steps_in_run"].as_u64() > Some(4));
     fs::remove_dir_all(folder.path("a/run")).unwrap();
     fs::rename(folder.path("a"), folder.path("moved")).unwrap();
-    assert_eq!(run(&folder, "replay moved/bug", 1)["steps"], 4);
-    folder
-        .write("moved/game/vault.js", include_str!("../games/vault.js").replace(".gold", "?.gold"));
+    assert_eq!(run(&folder, "replay moved/bug --clock real --times 2", 1)["times_reproduced"], 2);
+    folder.write("moved/game/index.html", page.replace(".x", "?.x"));
     assert_eq!(run(&folder, "replay moved/bug", 0)["reproduced"], false);
 }
 

@@ -1,11 +1,18 @@
 //! The console's last lines, and the requests that have failed.
 
 use super::{devtools::text, errors::shown};
+use regex::{Captures, Regex};
 use serde_json::Value;
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::LazyLock,
+};
 
 const LINES_KEPT: usize = 20;
 const MOST_OPEN_REQUESTS: usize = 10_000;
+
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("%[cdfioOs]").expect("the pattern is sound"));
 
 #[derive(Default)]
 pub struct Console {
@@ -18,12 +25,12 @@ pub struct Console {
 pub fn console_line(params: &Value) -> String {
     let mut words: VecDeque<_> =
         params["args"].as_array().into_iter().flatten().map(shown).collect();
-    let mut format = words.pop_front().unwrap_or_default();
-    // Each %c takes a style, and engines' banners have several.
-    let styles = format.matches("%c").count().min(words.len());
-    words.drain(..styles);
-    format = format.replace("%c", "");
-    words.push_front(format);
+    let format = words.pop_front().unwrap_or_default();
+    let filled = PLACEHOLDER.replace_all(&format, |found: &Captures| match words.pop_front() {
+        Some(_style) if &found[0] == "%c" => String::new(),
+        word => word.unwrap_or(found[0].into()),
+    });
+    words.push_front(filled.into());
     format!("{}: {}", text(&params["type"]), words.make_contiguous().join(" "))
 }
 

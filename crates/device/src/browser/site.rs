@@ -2,7 +2,7 @@
 
 use super::{
     game_files::{GameFiles, Withheld, page_in_root, requested},
-    hosting::{self, archive, container},
+    hosting::{self, Needs, archive, container},
 };
 use axum::{Router, http::StatusCode};
 use percent_encoding::percent_decode_str;
@@ -60,7 +60,7 @@ impl Site {
             false => (None, Arc::new(files)),
         };
         let mut site = Self::serve(Some(files.clone()), allowed).await?;
-        (site._unzipped, site.container) = (unzipped, container::globals_used_by(&files));
+        site._unzipped = unzipped;
         site.page = site.page.join(suffix).unwrap_or(site.page);
         let parts = files.page.iter().map(|part| part.to_string_lossy());
         site.page.path_segments_mut().expect("it has a path").clear().extend(parts);
@@ -79,8 +79,9 @@ impl Site {
         let busy = |cause| Error::Service(format!("cannot serve the game on loopback: {cause}."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(busy)?;
         let own = listener.local_addr().map_err(busy)?.to_string();
+        let needs = files.as_deref().map(Needs::of).unwrap_or_default();
         let routes = match &files {
-            Some(files) => hosting::routes(&own, files, !allowed.is_empty()),
+            Some(files) => hosting::routes(&own, files, &needs, !allowed.is_empty()),
             None => Router::new().fallback(async || StatusCode::FORBIDDEN),
         };
         let mut server = JoinSet::new();
@@ -94,7 +95,7 @@ impl Site {
             files,
             allowed,
             own,
-            container: Vec::new(),
+            container: needs.container.into_iter().collect(),
             _server: server,
             _unzipped: None,
         })

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 const STEP: &str = "(frame, unseen) => self.slidescoutStep?.(frame, unseen)";
 /// A module runs, and a picture is laid out, some time after its request has ended.
 const AFTER_A_REQUEST: Duration = Duration::from_millis(30);
+const ENDLESS_LOADING: &str = "loading that does not end";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -53,12 +54,10 @@ impl Browser {
             };
             if stepped.is_busy {
                 idle_since = Instant::now();
-            } else if !has_loaded && !is_loading {
+            } else if !has_loaded && !is_loading || self.unstepped.contains(ENDLESS_LOADING) {
                 break;
             } else if idle_since.elapsed() > self.deadline() {
-                self.guard.findings().frames.loading.clear();
-                self.tell_unstepped("a request that stays open".into());
-                break;
+                self.tell_unstepped(ENDLESS_LOADING.into());
             } else {
                 self.guard.findings().frames.has_loaded |= is_loading;
                 sleep(AFTER_A_REQUEST).await;

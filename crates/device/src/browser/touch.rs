@@ -8,7 +8,6 @@ use slidescout_core::{
     gesture::Gesture,
 };
 use std::time::{Duration, SystemTime};
-use tokio::time::Instant;
 
 const FEWEST_MOVES: usize = 5;
 const TOUCH: &str = "Input.dispatchTouchEvent";
@@ -59,14 +58,16 @@ impl Browser {
     /// Each touch waits until the page has taken it. A slow game gets fewer moves, as from a finger.
     async fn drag(&mut self, path: &[Point], gesture: &Gesture) -> Result<(), Fault> {
         let Some(&start) = path.first() else { return Ok(()) };
-        let end: Instant =
-            self.clock.now() + ms(gesture.hold_ms) + ms(gesture.duration_ms) + ms(gesture.rest_ms);
+        let moves = Gesture::moves(path, gesture.duration_ms);
+        let until_move =
+            |done: usize| ms(gesture.duration_ms) * done as u32 / moves.len().max(1) as u32;
+        let moving = until_move(moves.len().saturating_sub(1));
+        let end = self.clock.now() + ms(gesture.hold_ms) + moving + ms(gesture.rest_ms);
         self.touch("touchStart", Some(start)).await?;
         self.run_until(self.clock.now() + ms(gesture.hold_ms), end).await?;
-        let (moves, began) = (Gesture::moves(path, gesture.duration_ms), self.clock.now());
-        for (&to, done) in moves.iter().zip(0..) {
-            let due = |done: u32| began + ms(gesture.duration_ms) * done / moves.len() as u32;
-            let left = moves.len() - 1 - done as usize;
+        let began = self.clock.now();
+        for (done, &to) in moves.iter().enumerate() {
+            let (due, left) = (|done| began + until_move(done), moves.len() - 1 - done);
             let is_needed =
                 left.is_multiple_of(moves.len().div_ceil(FEWEST_MOVES)) || path.contains(&to);
             if is_needed || self.clock.now() < due(done + 1) {

@@ -354,8 +354,8 @@ impl<G: fmt::Display> fmt::Display for Event<G> {
             Self::Coverage(coverage) => write!(f, "{coverage}"),
             Self::Unstepped { what } => write!(
                 f,
-                "this game cannot be stepped fully: {} keeps its own time, so runs may differ. If \
-                 the game misbehaves, use the real clock",
+                "this game cannot be stepped fully, because of {}. Two runs may differ. If the game \
+                 misbehaves, use the real clock",
                 what.escape_debug()
             ),
             Self::Restart => write!(f, "the game was started again"),

@@ -5,13 +5,15 @@ use super::{
     attempt::{Attempt, Ending},
     results::RunResult,
 };
-use slidescout_device::adb::Link;
+use slidescout_device::{ClockKind, adb::Link};
 use slidescout_io::record::memory::Memory;
 use std::{path::Path, time::Duration};
 use tokio::{sync::oneshot, time::timeout};
 
 /// On top of a job's duration, for installing, resetting, launching and ending.
 const GRACE: Duration = Duration::from_secs(900);
+/// A heavy game on a busy machine is stepped more slowly than it would run.
+const MOST_SLOWDOWN: u32 = 20;
 
 impl JobRunner {
     pub async fn run(
@@ -23,9 +25,12 @@ impl JobRunner {
     ) -> Ending {
         let (reply, ending) = oneshot::channel();
         let attempt = Attempt { runner: self.clone(), task: task.clone(), folder: folder.into() };
+        let slowdown = if task.job.clock == Some(ClockKind::Stepped) { MOST_SLOWDOWN } else { 1 };
         let (runtime, limit) = (
             tokio::runtime::Handle::current(),
-            Duration::from_millis(task.job.duration_ms).saturating_add(GRACE),
+            Duration::from_millis(task.job.duration_ms)
+                .saturating_mul(slowdown)
+                .saturating_add(GRACE),
         );
         let work =
             move || {

@@ -43,6 +43,13 @@ impl Health {
         (self.answered_at, self.link_faults) = (Instant::now(), 0);
     }
 
+    /// Stepping a slow game takes long, and is no silence.
+    pub fn got_steps(&mut self) {
+        if self.link_faults == 0 {
+            self.got_answer();
+        }
+    }
+
     pub fn saw_game(&mut self) {
         self.seen_at = Some(Instant::now());
     }

@@ -257,6 +257,9 @@ impl Sidecar {
     async fn look(&mut self, at: Instant) -> Result<Screenshot, Fault> {
         let at = self.captured_at.map_or(at, |last| at.max(last + self.least_gap()));
         self.device.wait_until(at).await?;
+        if self.clock.is_stepped() {
+            self.health.got_steps();
+        }
         if self.foreground.is_elsewhere {
             self.check_foreground(None).await?;
         }

@@ -1,6 +1,5 @@
 //! What a playable ad expects of the app that shows it. `page/container.js` supplies it.
 
-use crate::browser::game_files::GameFiles;
 use regex::bytes::RegexSet;
 use std::sync::LazyLock;
 use url::Url;
@@ -29,10 +28,8 @@ static USES: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(GLOBALS.map(|(_, used)| used)).expect("the patterns are sound"));
 
 /// Many containers define their global with no script tag.
-pub fn globals_used_by(files: &GameFiles) -> Vec<&'static str> {
-    let mut used = std::collections::BTreeSet::new();
-    files.named_by_page(|text| used.extend(USES.matches(text).iter().map(|at| GLOBALS[at].0)));
-    used.into_iter().collect()
+pub fn globals_used_in(text: &[u8]) -> impl Iterator<Item = &'static str> {
+    USES.matches(text).into_iter().map(|index| GLOBALS[index].0)
 }
 
 pub fn globals_of_script(url: &Url) -> Option<&'static [&'static str]> {

@@ -13,7 +13,14 @@ static BUILD_FILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\.(m?js|css|wasm|data|mem|pck|symbols\.json)$").expect("the pattern is sound")
 });
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy)]
+pub enum Asked {
+    WithoutEnding,
+    ByName,
+    /// By name, but builds for hosts that set no headers unpack their own data.
+    ByGameWithInflater,
+}
+
 pub struct Compressed {
     /// `None` for one that a download has unpacked, and that has kept its name.
     pub encoding: Option<&'static str>,
@@ -21,11 +28,14 @@ pub struct Compressed {
 }
 
 impl Compressed {
-    /// `is_by_name` if the game has asked for it with its ending.
-    pub fn of(file: &Path, is_by_name: bool) -> Option<Self> {
+    pub fn of(file: &Path, asked: Asked) -> Option<Self> {
         let (ending, inner) = (file.extension()?.to_str()?, file.file_stem()?.to_str()?);
         let is_unity = ending == "unityweb";
-        let is_for_browser = || !is_by_name || BUILD_FILE.is_match(inner) && !has_inflater(file);
+        let is_for_browser = || match asked {
+            Asked::WithoutEnding => true,
+            Asked::ByName => BUILD_FILE.is_match(inner),
+            Asked::ByGameWithInflater => inner.ends_with(".js"),
+        };
         if !(is_unity || ENDINGS.contains(&ending) && is_for_browser()) {
             return None;
         }
@@ -41,17 +51,6 @@ impl Compressed {
     }
 }
 
-/// Godot builds for hosts that set no headers are given a library that unpacks their data.
-fn has_inflater(file: &Path) -> bool {
-    let is_inflater = |beside: std::fs::DirEntry| {
-        let name = beside.file_name().to_string_lossy().to_lowercase();
-        ["pako", "fflate", "brotli"].iter().any(|library| name.starts_with(library))
-    };
-    let is_script = file.with_extension("").extension().is_some_and(|ending| ending == "js");
-    !is_script
-        && file.with_file_name("").read_dir().into_iter().flatten().flatten().any(is_inflater)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,21 +58,23 @@ mod tests {
     #[test]
     fn only_what_the_browser_is_to_unpack_gets_an_encoding() {
         let folder = tempfile::tempdir().unwrap();
-        let served = |name: &str, bytes: &[u8], is_by_name| {
+        let served = |name: &str, bytes: &[u8], asked| {
             std::fs::write(folder.path().join(name), bytes).unwrap();
-            let found = Compressed::of(&folder.path().join(name), is_by_name)?;
+            let found = Compressed::of(&folder.path().join(name), asked)?;
             Some(format!("{} {}", found.encoding.unwrap_or("plain"), found.content_type))
         };
-        assert_eq!(served("a.wasm.gz", GZIP_MARK, true).unwrap(), "gzip application/wasm");
-        assert_eq!(served("a.wasm.gz", b"\0asm", true).unwrap(), "plain application/wasm");
-        assert_eq!(served("a.data.br", b"", true).unwrap(), "br application/octet-stream");
+        assert_eq!(served("a.wasm.gz", GZIP_MARK, Asked::ByName).unwrap(), "gzip application/wasm");
+        assert_eq!(served("a.wasm.gz", b"\0asm", Asked::ByName).unwrap(), "plain application/wasm");
+        assert_eq!(served("a.data.br", b"", Asked::ByName).unwrap(), "br application/octet-stream");
         assert_eq!(
-            served("a.wasm.unityweb", UNITY_BROTLI_MARK, true).unwrap(),
+            served("a.wasm.unityweb", UNITY_BROTLI_MARK, Asked::ByName).unwrap(),
             "br application/wasm"
         );
-        assert_eq!(served("level.json.gz", GZIP_MARK, false).unwrap(), "gzip application/json");
-        assert_eq!(served("level.json.gz", GZIP_MARK, true), None);
-        assert_eq!(served("pako_inflate.min.js", b"", true), None);
-        assert_eq!(served("a.pck.gz", GZIP_MARK, true), None);
+        assert_eq!(
+            served("level.json.gz", GZIP_MARK, Asked::WithoutEnding).unwrap(),
+            "gzip application/json"
+        );
+        assert_eq!(served("level.json.gz", GZIP_MARK, Asked::ByName), None);
+        assert_eq!(served("a.pck.gz", GZIP_MARK, Asked::ByGameWithInflater), None);
     }
 }

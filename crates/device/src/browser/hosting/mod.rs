@@ -15,8 +15,13 @@ use axum::{
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
-use encoding::Compressed;
-use std::{path::Path, sync::Arc};
+use encoding::{Asked, Compressed};
+use regex::bytes::Regex;
+use std::{
+    collections::BTreeSet,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 use tower_http::services::ServeDir;
 
 /// Threaded Godot and Unity builds start only in a page that is isolated by these.
@@ -25,19 +30,53 @@ const ISOLATION: [(&str, &str); 2] = [
     ("cross-origin-embedder-policy", "credentialless"),
 ];
 
+static INFLATER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"new DecompressionStream|pako\.(inflate|ungzip)|gunzipSync")
+        .expect("the pattern is sound")
+});
+
+/// What a build's own text says that it needs.
+#[derive(Default)]
+pub struct Needs {
+    /// The globals of an ad's container.
+    pub container: BTreeSet<&'static str>,
+    has_inflater: bool,
+    is_unity: bool,
+}
+
+impl Needs {
+    pub fn of(files: &GameFiles) -> Self {
+        let mut needs = Self::default();
+        let named = files.named_by_page(|text| {
+            needs.container.extend(container::globals_used_in(text));
+            needs.has_inflater |= INFLATER.is_match(text);
+        });
+        needs.is_unity = named.iter().any(|file| file.to_string_lossy().ends_with(".loader.js"));
+        needs
+    }
+}
+
 struct Host {
     /// Our own host and port.
     address: String,
     files: Arc<GameFiles>,
     is_isolated: bool,
+    by_name: Asked,
 }
 
 /// Isolation keeps out other hosts' frames, so a game that may have some gets it only if it has
 /// WebAssembly.
-pub fn routes(address: &str, files: &Arc<GameFiles>, reaches_others: bool) -> Router {
+pub fn routes(
+    address: &str,
+    files: &Arc<GameFiles>,
+    needs: &Needs,
+    reaches_others: bool,
+) -> Router {
     let is_wasm = |file: &std::path::PathBuf| file.to_string_lossy().contains(".wasm");
     let is_isolated = !reaches_others || files.all().iter().any(is_wasm);
-    let host = Host { address: address.into(), files: files.clone(), is_isolated };
+    let unpacks = needs.has_inflater && !needs.is_unity;
+    let by_name = if unpacks { Asked::ByGameWithInflater } else { Asked::ByName };
+    let host = Host { address: address.into(), files: files.clone(), is_isolated, by_name };
     Router::new()
         .fallback_service(ServeDir::new(&files.root))
         .layer(middleware::from_fn_with_state(Arc::new(host), serve))
@@ -67,8 +106,9 @@ async fn serve(State(host): State<Arc<Host>>, mut request: Request, next: Next) 
     if withheld(&host.files, &address).is_some() {
         return StatusCode::NOT_FOUND.into_response();
     }
-    let (file, is_by_name) = (on_disk(&address), address == asked);
-    let compressed = Compressed::of(&file, is_by_name);
+    let file = on_disk(&address);
+    let compressed =
+        Compressed::of(&file, if address == asked { host.by_name } else { Asked::WithoutEnding });
     if compressed.is_some() {
         request.headers_mut().remove(RANGE);
     }

@@ -5,9 +5,9 @@
 const STEADY_FRAMES = 30;
 // How many frames come before the next screenshot.
 let framesUnseen = 0;
-const canvases = new WeakMap();
+const canvases = new WeakMap(), skipped = new Set();
 function habitsOf(canvas) {
-  if (!canvases.has(canvas)) canvases.set(canvas, {longestGap: 1, wholeFrames: 0});
+  if (!canvases.has(canvas)) canvases.set(canvas, {canvas: new WeakRef(canvas), longestGap: 1, wholeFrames: 0});
   return canvases.get(canvas);
 }
 
@@ -18,13 +18,27 @@ function isWanted(canvas, isWhole) {
     // A game that has rested once may rest again, and its last frame must then be there.
     if (habits.wholeFrames > 1) habits.longestGap = Math.max(habits.longestGap, tick - habits.tick);
     habits.wholeFrames = canvas.isConnected && isWhole() ? habits.wholeFrames + 1 : 0;
-    habits.isSkipped = habits.wholeFrames > STEADY_FRAMES && framesUnseen >= habits.longestGap && !habits.isRead;
+    habits.isSkipped = habits.wholeFrames > STEADY_FRAMES && framesUnseen >= habits.longestGap
+      && !habits.needsAll && !isConstruct();
+    if (habits.isSkipped) skipped.add(habits); else skipped.delete(habits);
     habits.tick = tick;
   }
   return !habits.isSkipped;
 }
 
-const noteRead = canvas => { if (canvases.has(canvas)) habitsOf(canvas).isRead = true };
+// It draws only when something has changed.
+const isConstruct = () => "C3" in self || "cr_createRuntime" in self;
+
+// Any other game that stops drawing unannounced has one stale picture, and no more.
+function checkPicture() {
+  for (const habits of skipped) if (habits.canvas.deref()?.isConnected) {
+    habits.needsAll = true;
+    unstepped.add("a canvas that stopped drawing, and left a stale picture");
+  }
+  skipped.clear();
+}
+
+const noteRead = canvas => { if (canvases.has(canvas)) habitsOf(canvas).needsAll = true };
 for (const name of ["toBlob", "toDataURL"]) wrap(HTMLCanvasElement.prototype, name, function (original, given) {
   noteRead(this);
   return original.apply(this, given);

@@ -11,7 +11,7 @@ const real = {
   unlisten: EventTarget.prototype.removeEventListener,
   then: Promise.prototype.then,
 };
-const MOST_MESSAGES = 100_000, WORKER_PATIENCE_MS = 2000, FRAME_PATIENCE_MS = 1000;
+const MOST_MESSAGES = 100_000, MOST_FRAMES = 3, WORKER_PATIENCE_MS = 2000, FRAME_PATIENCE_MS = 1000;
 // What keeps its own time, in words for the user. It is no longer waited for.
 const unstepped = new Set();
 const pending = new Map();
@@ -148,7 +148,7 @@ const isBusy = () => pending.size > 0 || hasPosted || newScripts.size > 0;
 
 async function settle() {
   const began = real.now();
-  for (let rounds = 0; isBusy() || wantsFrame; rounds++) {
+  for (let rounds = 0, frames = 0; isBusy() || wantsFrame; rounds++) {
     for (const script of newScripts) {
       const willRun = script.isConnected && !script.noModule && /^$|module|script$/i.test(script.type);
       if (willRun) until(DECODING, script, ["load", "error"]);
@@ -162,7 +162,7 @@ async function settle() {
     } else if (wantsFrame && !hasPosted) {
       // Chromium sends observers' and animations' events only with a frame of its own.
       wantsFrame = false;
-      if (innerWidth > 0) await within(FRAME_PATIENCE_MS, real.requestAnimationFrame);
+      if (innerWidth > 0 && frames++ < MOST_FRAMES) await within(FRAME_PATIENCE_MS, real.requestAnimationFrame);
     }
     hasPosted = false;
     await task();

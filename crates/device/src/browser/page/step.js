@@ -11,6 +11,7 @@ async function runFrame(next, unseen) {
   runSounds();
   runAnimations();
   await runFrames();
+  if (!unseen) checkPicture();
 }
 
 // Runs frame number `next`, if that is still to come, and waits for what it has begun.

@@ -40,12 +40,12 @@ wrap(Crypto.prototype, "randomUUID", () =>
 
 const timers = new Map(), frames = new Map();
 function addTimer(callback, ms, every) {
-  timers.set(++lastId, {callback, at: now + ms, every});
+  timers.set(++lastId, {callback, at: now + Math.max(ms, isInTimer ? SHORTEST_REPEAT_MS : 0), every});
   return lastId;
 }
 const timerSetter = repeats => (handler, delay, ...given) => {
   const callback = typeof handler === "function" ? () => handler.apply(self, given) : () => (0, eval)(`${handler}`);
-  const ms = Math.max(delay | 0, repeats || isInTimer ? SHORTEST_REPEAT_MS : 0);
+  const ms = Math.max(delay | 0, repeats ? SHORTEST_REPEAT_MS : 0);
   return addTimer(callback, ms, repeats && ms);
 };
 self.setTimeout = timerSetter(false);
