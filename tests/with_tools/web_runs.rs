@@ -128,8 +128,8 @@ fn a_zipped_build_gets_its_headers_and_its_container_in_a_batch() {
     let jobs = Jobs::new("[[job]]\nurl = '*.zip'\nclock = 'stepped'\nduration = '1s'");
     let page = "<h1>池</h1><script src=mraid.js></script><script src=Build/a.js.gz></script>
         <script src=https://ads.test/exitapi.js></script><script type=module>
-        await WebAssembly.instantiateStreaming(fetch('Build/a.wasm'));
         await new Promise(seen => mraid.addEventListener('viewableChange', seen));
+        await WebAssembly.instantiateStreaming(fetch('Build/a.wasm'));
         FbPlayableAd.onCTAClick();
         throw [unpacked, crossOriginIsolated, document.characterSet, typeof ExitApi, typeof dapi].join()
         </script>";

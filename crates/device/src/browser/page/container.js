@@ -1,5 +1,5 @@
 // Stands in for the app that shows a playable ad. `names` are the globals that the ad uses.
-// The ad is in view from the start, and a call that would open the store does nothing.
+// Once it has loaded it is ready, and then in view. A call that would open the store does nothing.
 
 const nothing = () => {}, toStore = () => { self.slidescoutHid = true };
 const size = () => ({width: innerWidth, height: innerHeight});
@@ -7,19 +7,22 @@ const position = () => ({x: 0, y: 0, ...size()});
 const afterLoad = callback => document.readyState === "complete" ? setTimeout(callback)
   : addEventListener("load", () => setTimeout(callback));
 
-// A listener is told the state that it has missed, since some ads wait for that whatever it is.
-function withEvents(container, firstEvents) {
-  const listeners = new Map();
-  container.addEventListener = (type, listener) => {
-    if (!listeners.has(type)) listeners.set(type, new Set());
-    if (listeners.get(type).has(listener)) return;
-    listeners.get(type).add(listener);
-    if (firstEvents[type]) afterLoad(() => listeners.get(type).has(listener) && listener(...firstEvents[type]()));
+// `events` has the arguments of each, in the order in which they come.
+function withEvents(makeContainer, events) {
+  const listeners = new Map(), sent = new Set();
+  const send = ([[type, given], ...later]) => {
+    sent.add(type);
+    if (later.length) setTimeout(send, 0, later);
+    for (const listener of [...listeners.get(type) ?? []]) listener(...given());
   };
-  container.removeEventListener = (type, listener) => {
-    if (listener) listeners.get(type)?.delete(listener); else listeners.get(type)?.clear();
+  afterLoad(() => send(Object.entries(events)));
+  return {
+    ...makeContainer(() => sent.has("ready"), () => sent.has("viewableChange")),
+    addEventListener(type, listener) { listeners.set(type, (listeners.get(type) ?? new Set()).add(listener)) },
+    removeEventListener(type, listener) {
+      if (listener) listeners.get(type)?.delete(listener); else listeners.delete(type);
+    },
   };
-  return container;
 }
 
 function properties(name, values) {
@@ -30,9 +33,9 @@ const containers = {
   // IAB's MRAID 3, as with Unity Ads, AppLovin and ironSource.
   mraid() {
     self.MRAID_ENV ??= {version: "3.0", sdk: "slidescout", sdkVersion: "1"};
-    return withEvents({
-      getVersion: () => "3.0", getState: () => "default", getPlacementType: () => "interstitial",
-      isViewable: () => true, isReady: () => true, supports: feature => feature === "inlineVideo",
+    return withEvents((isReady, isViewable) => ({
+      getVersion: () => "3.0", getState: () => isReady() ? "default" : "loading", getPlacementType: () => "interstitial",
+      isReady, isViewable, supports: feature => feature === "inlineVideo",
       getScreenSize: size, getMaxSize: size, getCurrentPosition: position, getDefaultPosition: position,
       getCurrentAppOrientation: () => ({orientation: innerWidth > innerHeight ? "landscape" : "portrait", locked: true}),
       getAudioVolume: () => 100, getLocation: () => -1,
@@ -41,15 +44,15 @@ const containers = {
       ...properties("Resize", {}),
       open: toStore, openStoreUrl: toStore, playVideo: toStore, storePicture: toStore, createCalendarEvent: toStore,
       close: nothing, unload: nothing, expand: nothing, resize: nothing, useCustomClose: nothing,
-    }, {
-      ready: () => [], viewableChange: () => [true], audioVolumeChange: () => [100],
-      exposureChange: () => [100, position(), null],
+    }), {
+      ready: () => [], stateChange: () => ["default"], viewableChange: () => [true],
+      exposureChange: () => [100, position(), null], audioVolumeChange: () => [100],
     });
   },
   // ironSource's older interface.
-  dapi: () => withEvents({
-    isReady: () => true, isViewable: () => true, getScreenSize: size, getAudioVolume: () => 100, openStoreUrl: toStore,
-  }, {ready: () => [], viewableChange: () => [{isViewable: true}]}),
+  dapi: () => withEvents((isReady, isViewable) => ({
+    isReady, isViewable, getScreenSize: size, getAudioVolume: () => 100, openStoreUrl: toStore,
+  }), {ready: () => [], viewableChange: () => [{isViewable: true}]}),
   FbPlayableAd: () => ({onCTAClick: toStore}),
   ScPlayableAd: () => ({onCTAClick: toStore}),
   // Google Ads.

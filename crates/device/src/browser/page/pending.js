@@ -56,6 +56,8 @@ function until(kind, target, events) {
 
 const REQUEST = "a request that stays open", DECODING = "a file that does not finish loading";
 const STORAGE = "its storage", WORKER = "a worker", MESSAGES = "a loop of posted messages";
+// Some workers speak first, and others never do, so nothing is wrong when this wait runs out.
+const FIRST_WORD = "a worker's start";
 const BODY = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
 for (const [kind, owner, names] of [
   [REQUEST, self, ["fetch"]],
@@ -122,11 +124,13 @@ for (const observer of [ResizeObserver, IntersectionObserver]) wrap(observer.pro
 // A worker that answers each message, as a decoder does, is waited for. Any other has its own time.
 self.Worker = new Proxy(Worker, {construct(Real, given, target) {
   const worker = Reflect.construct(Real, given, target), answers = [];
-  real.listen.call(worker, "message", () => answers.length ? answers.shift()() : unstepped.add(WORKER));
-  const forget = () => answers.splice(0).forEach(end => end());
+  let started = begin(FIRST_WORD);
+  const hasStarted = () => { const wasStarting = !!started; started = started?.(); return wasStarting };
+  real.listen.call(worker, "message", () => hasStarted() || (answers.length ? answers.shift()() : unstepped.add(WORKER)));
+  const forget = () => { hasStarted(); answers.splice(0).forEach(end => end()) };
   real.listen.call(worker, "error", forget);
   wrap(worker, "terminate", original => { forget(); original.call(worker) });
-  wrap(worker, "postMessage", (original, given) => { original.apply(worker, given); answers.push(begin(WORKER)) });
+  wrap(worker, "postMessage", (original, given) => { original.apply(worker, given); hasStarted(); answers.push(begin(WORKER)) });
   return worker;
 }});
 wrap(HTMLCanvasElement.prototype, "transferControlToOffscreen", function (original) {
@@ -142,6 +146,7 @@ try { real.listen.call(navigator.serviceWorker, "message", () => unstepped.add("
 
 function giveUp(kinds) {
   for (const [key, kind] of pending) if (kinds.includes(kind)) unstepped.add(kind), pending.delete(key);
+  unstepped.delete(FIRST_WORD);
 }
 
 const isBusy = () => pending.size > 0 || hasPosted || newScripts.size > 0;
@@ -156,7 +161,7 @@ async function settle() {
     newScripts.clear();
     const kinds = [...new Set(pending.values())];
     if (kinds.length) {
-      const patience = kinds.every(kind => kind === WORKER) ? WORKER_PATIENCE_MS : settings.patience_ms;
+      const patience = kinds.every(kind => kind === WORKER || kind === FIRST_WORD) ? WORKER_PATIENCE_MS : settings.patience_ms;
       const isEndless = real.now() - began > 6 * settings.patience_ms;
       if (isEndless || !await within(patience, done => wake = done)) giveUp(kinds);
     } else if (wantsFrame && !hasPosted) {
