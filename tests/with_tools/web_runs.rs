@@ -153,3 +153,13 @@ fn a_zipped_build_gets_its_headers_and_its_container_in_a_batch() {
     let replayed = run(&jobs, &format!("replay out/{}", folder.as_str().unwrap()), 1);
     assert_eq!((&replayed["reproduced"], &replayed["steps"]), (&json!(true), &json!(0)));
 }
+
+#[test]
+fn a_packed_ad_gets_the_container_that_it_misses() {
+    let folder = folder();
+    let page =
+        "<h1>Ad</h1><script>eval('FbPlayable' + 'Ad').onCTAClick(); self.began = true</script>
+        <script>began; setTimeout(() => { throw eval('mr' + 'aid').getVersion() }, 100)</script>";
+    folder.write("index.html", page);
+    assert_eq!(messages(&run(&folder, "watch --url . --clock stepped --duration 3s", 1)), ["3.0"]);
+}

@@ -89,7 +89,9 @@ impl Thrown {
             "" => format!("at {place}"),
             _ => format!("at {function} ({place})"),
         };
-        self.frames.iter().map(line).collect::<Vec<_>>().join("\n")
+        // The browser's own rejections have no stack, and name the top of the page.
+        let is_call = |frame: &&CallFrame| frame.position != (0, 0);
+        self.frames.iter().filter(is_call).map(line).collect::<Vec<_>>().join("\n")
     }
 
     pub fn into_event(self) -> Event {

@@ -5,6 +5,7 @@ use super::{
     console::Console,
     errors::{Causes, Thrown},
     frames::Frames,
+    hosting::container::global_missed_by,
     rejections::{Promise, Rejections},
 };
 use crate::Clock;
@@ -52,6 +53,10 @@ pub struct Findings {
     pub has_hidden_something: bool,
     /// Windows that links have opened, and that are being closed.
     pub strays: Vec<Value>,
+    /// The globals of an ad's container that the game gets.
+    pub container: Vec<&'static str>,
+    /// Those that it has missed since it was opened, and gets when it is opened again.
+    pub missed_globals: Vec<&'static str>,
     pub frames: Frames,
     pub console: Console,
     errors: Causes,
@@ -66,6 +71,11 @@ pub struct Findings {
 impl Findings {
     pub fn begin(&mut self, tab: Tab) {
         (self.tab, self.home, self.bad_status) = (tab, None, None);
+    }
+
+    pub fn forget_page(&mut self) {
+        self.frames = Frames::default();
+        self.container.append(&mut self.missed_globals);
     }
 
     pub fn crash(&mut self, kind: &str) {
@@ -99,7 +109,14 @@ impl Findings {
     pub fn judge(&mut self, mut thrown: Thrown, promise: Promise) {
         let (cause, message) = (self.errors.of(&thrown), &thrown.message);
         (thrown.session, thrown.console) = (promise.0.clone(), self.console.lines());
-        if let Some(host) = self.blocked.host_of_missing(message) {
+        if let Some(global) = global_missed_by(message).filter(|it| !self.container.contains(it)) {
+            self.missed_globals.extend(Some(global).filter(|it| !self.missed_globals.contains(it)));
+            self.refuse(format!(
+                "the game needs an ad container's `{global}`, and restarts with it"
+            ));
+        } else if !self.missed_globals.is_empty() {
+            // It may only follow from that.
+        } else if let Some(host) = self.blocked.host_of_missing(message) {
             self.unmet_need.get_or_insert(format!(
                 "the game needs a script from {host} ({message}). Give --allow-host {host}."
             ));

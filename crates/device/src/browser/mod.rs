@@ -97,6 +97,7 @@ impl Browser {
             is_frozen: false,
         };
         browser.open_tab().await?;
+        browser.supply_container().await?;
         Ok(browser)
     }
 
@@ -176,12 +177,20 @@ impl Browser {
     /// In place of the one before, if any.
     async fn open_tab(&mut self) -> Result<(), Fault> {
         let old = std::mem::take(&mut self.guard.findings().tab);
-        self.guard.findings().frames = Default::default();
+        self.guard.findings().forget_page();
         self.chromium.devtools.tell(BROWSER, "Target.closeTarget", json!({"targetId": old.target}));
         (self.guard.findings().is_broken, self.silences) = (false, 0);
         let opened = self.load_game().await;
         self.guard.findings().is_broken |= opened.is_err();
         opened
+    }
+
+    /// Opens the game again if it has missed a part of its container.
+    async fn supply_container(&mut self) -> Result<(), Fault> {
+        while !self.guard.findings().missed_globals.is_empty() {
+            self.open_tab().await?;
+        }
+        Ok(())
     }
 
     async fn load_game(&mut self) -> Result<(), Fault> {
@@ -190,7 +199,7 @@ impl Browser {
         let attach = json!({"targetId": target, "flatten": true});
         let attached = self.call(BROWSER, "Target.attachToTarget", attach).await?;
         let session = text(&attached["sessionId"]).to_string();
-        self.guard.listen_to(&self.chromium.devtools, &session, true, &self.clock);
+        self.guard.listen_to(&self.chromium.devtools, &session, true, &self.guard.findings());
         for (method, params) in self.as_a_phone() {
             self.call(&session, method, params).await?;
         }
@@ -276,7 +285,8 @@ impl Device for Browser {
     }
 
     async fn wait_until(&mut self, at: Instant) -> Result<(), Fault> {
-        self.run_until(at, at).await
+        self.run_until(at, at).await?;
+        self.supply_container().await
     }
 
     async fn coverage(&mut self) -> Option<Coverage> {

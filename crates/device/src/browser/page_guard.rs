@@ -34,13 +34,19 @@ impl PageGuard {
     pub fn new(site: Site, options: Options, clock: Clock, patience_ms: u64) -> Self {
         let tokens = Tokens::of(site.page.as_str()).into();
         let mut findings = Findings::default();
-        findings.clock = clock;
+        (findings.clock, findings.container) = (clock, site.container.clone());
         let findings = Arc::new(Mutex::new(findings));
         Self { site: Arc::new(site), tokens, findings, seed: options.seed, patience_ms }
     }
 
     /// Workers, and frames of other sites, have sessions of their own.
-    pub fn listen_to(&self, devtools: &Devtools, session: &str, is_page: bool, clock: &Clock) {
+    pub fn listen_to(
+        &self,
+        devtools: &Devtools,
+        session: &str,
+        is_page: bool,
+        findings: &Findings,
+    ) {
         let tell = |method, params| devtools.tell(session, method, params);
         tell("Runtime.enable", json!({}));
         tell("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
@@ -49,8 +55,9 @@ impl PageGuard {
         if !is_page {
             return;
         }
+        let clock = &findings.clock;
         let stepped = clock.is_stepped().then(|| [clock.frame(), self.patience_ms]);
-        let prelude = scripts::prelude(self.seed, stepped, &self.site.container);
+        let prelude = scripts::prelude(self.seed, stepped, &findings.container);
         tell("Page.enable", json!({}));
         tell("Runtime.addBinding", json!({"name": scripts::CONTEXT_LOST}));
         tell("Page.addScriptToEvaluateOnNewDocument", json!({"source": prelude}));
@@ -163,7 +170,7 @@ impl PageGuard {
             "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
                 let child = text(&params["sessionId"]);
                 let is_page = params["targetInfo"]["type"] == "iframe";
-                self.listen_to(devtools, child, is_page, &findings.clock);
+                self.listen_to(devtools, child, is_page, &findings);
                 devtools.tell(child, "Runtime.runIfWaitingForDebugger", json!({}));
             }
             "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {

@@ -68,6 +68,7 @@ pub(super) fn appeal(widget: &Rect, frame: &Frame) -> f32 {
     let sideways = (widget.centre().x / frame.picture.width() as f32 - 0.5).abs();
     widget.area().min(4000.0) * (0.2 + brightness) * (1.0 - 1.6 * sideways)
 }
+
 /// How well it stands out from the others of its size, as an open level does among locked ones.
 pub(super) fn oddness(widget: &Rect, frame: &Frame) -> f32 {
     let colour = colour_of(widget, frame);

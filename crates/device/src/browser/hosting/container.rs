@@ -16,6 +16,8 @@ const GLOBALS: [(&str, &str); 9] = [
     ("actionClicked", r"[^.\w]actionClicked\("),
     ("gameReady", r"window\.gameReady\("),
 ];
+/// A game that misses one of these may well have lost its own.
+const EVERYDAY_NAMES: [&str; 2] = ["actionClicked", "gameReady"];
 /// The scripts that containers supply, with their globals.
 const SCRIPTS: [(&str, &[&str]); 4] = [
     ("mraid.js", &["mraid"]),
@@ -30,6 +32,13 @@ static USES: LazyLock<RegexSet> =
 /// Many containers define their global with no script tag.
 pub fn globals_used_in(text: &[u8]) -> impl Iterator<Item = &'static str> {
     USES.matches(text).into_iter().map(|index| GLOBALS[index].0)
+}
+
+/// The global that an error misses, where no text showed its use: a packed ad's, or a remote one's.
+pub fn global_missed_by(message: &str) -> Option<&'static str> {
+    let name = message.strip_prefix("ReferenceError: ")?.strip_suffix(" is not defined")?;
+    let mut globals = GLOBALS.iter().map(|(global, _)| *global);
+    globals.find(|global| *global == name && !EVERYDAY_NAMES.contains(global))
 }
 
 pub fn globals_of_script(url: &Url) -> Option<&'static [&'static str]> {

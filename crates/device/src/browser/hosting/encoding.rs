@@ -29,14 +29,16 @@ pub struct Compressed {
 
 impl Compressed {
     pub fn of(file: &Path, asked: Asked) -> Option<Self> {
-        let (ending, inner) = (file.extension()?.to_str()?, file.file_stem()?.to_str()?);
-        let is_unity = ending == "unityweb";
+        let (ending, name) = (file.extension()?.to_str()?, file.file_name()?.to_str()?);
+        let (is_unity, has_ending) = (ending == "unityweb", ENDINGS.contains(&ending));
+        // Unity 2019 compresses a `.wasm` under its plain name, as some do by hand to a `.pck`.
+        let inner = if is_unity || has_ending { file.file_stem()?.to_str()? } else { name };
         let is_for_browser = || match asked {
             Asked::WithoutEnding => true,
             Asked::ByName => BUILD_FILE.is_match(inner),
             Asked::ByGameWithInflater => inner.ends_with(".js"),
         };
-        if !(is_unity || ENDINGS.contains(&ending) && is_for_browser()) {
+        if !(is_unity || is_for_browser()) {
             return None;
         }
         let mut head = Vec::new();
@@ -47,7 +49,7 @@ impl Compressed {
             false => (ending == "br" || has_mark).then_some("br"),
         };
         let content_type = mime_guess::from_path(inner).first_or_octet_stream().to_string();
-        Some(Self { encoding, content_type })
+        (encoding.is_some() || inner != name).then_some(Self { encoding, content_type })
     }
 }
 
@@ -74,6 +76,9 @@ mod tests {
             served("level.json.gz", GZIP_MARK, Asked::WithoutEnding).unwrap(),
             "gzip application/json"
         );
+        assert_eq!(served("a.wasm", GZIP_MARK, Asked::ByName).unwrap(), "gzip application/wasm");
+        assert_eq!(served("a.wasm", GZIP_MARK, Asked::ByGameWithInflater), None);
+        assert_eq!(served("a.wasm", b"\0asm", Asked::ByName), None);
         assert_eq!(served("level.json.gz", GZIP_MARK, Asked::ByName), None);
         assert_eq!(served("a.pck.gz", GZIP_MARK, Asked::ByGameWithInflater), None);
     }

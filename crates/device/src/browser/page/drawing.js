@@ -31,9 +31,9 @@ const isConstruct = () => "C3" in self || "cr_createRuntime" in self;
 
 // Any other game that stops drawing unannounced has one stale picture, and no more.
 function checkPicture() {
-  for (const habits of skipped) if (habits.canvas.deref()?.isConnected) {
+  for (const habits of skipped) {
     habits.needsAll = true;
-    unstepped.add("a canvas that stopped drawing, and left a stale picture");
+    if (habits.canvas.deref()?.checkVisibility()) unstepped.add("a canvas that stopped drawing, and left a stale picture");
   }
   skipped.clear();
 }
