@@ -104,6 +104,9 @@ impl Arguments {
             Some(url) if self.url.is_none() && url.contains("=***") => {
                 refused("does not keep the token in its game's address. Give the address as --url")
             }
+            Some(url) if self.url.is_none() && !url.contains("://") && !Site::is_local(url) => {
+                refused(&format!("is a run of {url}, which is not there. Give --url the game"))
+            }
             None if setup.package.is_none() && setup.arcade.is_none() => {
                 refused("does not say how its game was opened. Give --url or --package")
             }

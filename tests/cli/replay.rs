@@ -20,8 +20,8 @@ fn replay(folder: &Jobs, more: &[&str]) -> std::process::Command {
 
 #[test]
 fn a_phones_touches_are_made_again_and_an_error_that_stays_away_is_named() {
-    let gesture = json!({"kind": "tap", "points": [[270, 465]], "hold_ms": 70, "duration_ms": 0,
-        "rest_ms": 0, "score": 0, "source": "explorer"});
+    let gesture = json!({"kind": "swipe", "points": [[130, 760], [390, 380]], "hold_ms": 80,
+        "duration_ms": 400, "rest_ms": 80, "score": 0, "source": "direct"});
     let lines = [
         json!({"t_ms": 400, "event": "step", "gesture": gesture}),
         json!({"t_ms": 500, "event": "crash", "kind": "java", "process": "game", "message": "gone"}),
@@ -31,7 +31,12 @@ fn a_phones_touches_are_made_again_and_an_error_that_stays_away_is_named() {
     assert_eq!((&result["reproduced"], &result["steps"]), (&json!(false), &json!(1)));
     assert_eq!(result["missing"][0]["message"], "gone");
     assert_eq!(events(&folder.path("again"), "step")[0]["gesture"]["points"], gesture["points"]);
-    assert!(events(&folder.path("again"), "screen").len() > 1, "the tap led nowhere");
+    let [before, after] = ["page", "end"].map(|event| {
+        let file = events(&folder.path("again"), event)[0]["picture"]["file"].clone();
+        image::open(folder.path("again").join(file.as_str().unwrap())).unwrap().into_rgb8()
+    });
+    let changed = before.iter().zip(after.iter()).filter(|(a, b)| a.abs_diff(**b) > 30).count();
+    assert!(changed > before.len() / 5, "the tutorial was not passed");
 }
 
 #[test]
@@ -39,7 +44,7 @@ fn a_run_that_cannot_be_replayed_is_refused_with_the_fix() {
     for (setup, more, words) in [
         (Value::Null, &[][..], "Give --url or --package"),
         (json!({"url": "http://game.test/?token=***"}), &[], "Give the address as --url"),
-        (json!({"url": "/no/such/game"}), &[], "Give --url"),
+        (json!({"url": "/no/such/game"}), &[], "not there. Give --url"),
         (json!({"arcade": "fair"}), &["--shrink"], "no error"),
         (json!({"arcade": "fair"}), &["--clock", "stepped"], "Only a web game"),
         (json!({"arcade": "fair"}), &["--out", "run"], "not empty"),

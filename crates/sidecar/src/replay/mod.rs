@@ -22,6 +22,8 @@ use tokio::time::Instant;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// On the real clock, a screenshot any closer to a touch would make it late.
 const TIME_FOR_A_SCREENSHOT: Duration = Duration::from_millis(250);
+/// A touch that is later than this puts off the rest, or a slow device would get them in a rush.
+const MOST_CATCHING_UP_MS: u64 = 100;
 
 pub struct Replay<'a> {
     pub device: AnyDevice,
@@ -94,10 +96,15 @@ impl Player<'_> {
     }
 
     async fn play(&mut self, recording: &Recording) -> Result<(), Fault> {
+        let mut delay_ms = 0;
         for (t_ms, input) in &recording.inputs {
-            self.wait_until(*t_ms).await?;
+            self.wait_until(t_ms.saturating_add(delay_ms)).await?;
             if self.is_over() {
                 return Ok(());
+            }
+            let late_ms = self.now_ms().saturating_sub(*t_ms);
+            if !self.clock.is_stepped() && late_ms > delay_ms + MOST_CATCHING_UP_MS {
+                delay_ms = late_ms;
             }
             self.made_ms.push(self.now_ms());
             let made = match input {
@@ -109,7 +116,7 @@ impl Player<'_> {
             };
             self.carry_on(made).await?;
         }
-        self.wait_until(recording.end_ms).await
+        self.wait_until(recording.end_ms.saturating_add(delay_ms)).await
     }
 
     async fn wait_until(&mut self, t_ms: u64) -> Result<(), Fault> {
