@@ -9,7 +9,7 @@ from idle_case import add_idle_scenery
 from plan import LAYOUTS, CasePlan, GamePlan
 from stage import Stage
 from swipe_case import add_swipe_hint
-from tap_case import add_tap_hint
+from tap_case import add_pointing_hint, add_tap_hint
 from theme import paint_backdrop, paint_hud, pick_theme
 
 
@@ -35,6 +35,7 @@ FULL_SIZE = Capture(
     range(8, 16),
     85,
 )
+RARE_SIZE = Capture({(540, 960): 2, (540, 1170): 1}, range(8, 16), 85)
 SAMPLE_SIZE = Capture({(360, 640): 1}, range(8, 9), 35)
 
 
@@ -58,8 +59,10 @@ def stage_cases(game: GamePlan, seed: int, capture: Capture) -> Iterator[tuple[C
         stage = Stage(still, theme, level, buttons, rng, f"{key}/art", capture.frame_counts)
         if plan.kind == "swipe":
             add_swipe_hint(stage, plan)
+        elif plan.motion == "points at it":
+            add_pointing_hint(stage, plan)
         elif plan.kind == "tap":
             add_tap_hint(stage, plan)
         else:
-            add_idle_scenery(stage)
+            add_idle_scenery(stage, plan)
         yield plan, stage

@@ -5,14 +5,15 @@ import sys
 from pathlib import Path
 
 from case_files import write_case
-from game import FULL_SIZE, SAMPLE_SIZE, stage_cases
-from plan import GAMES, plan_games, plan_samples
+from game import FULL_SIZE, RARE_SIZE, SAMPLE_SIZE, stage_cases
+from plan import GAMES, plan_games, plan_rare_games, plan_samples
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, metavar="OUT", help="a new or empty folder")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--rare", action="store_true", help="the set of rarer kinds instead")
     subset = parser.add_mutually_exclusive_group()
     subset.add_argument("--games", type=int, metavar="N", help=f"only the first N of {GAMES} games")
     subset.add_argument("--samples", action="store_true", help="five small cases, at 360x640")
@@ -31,8 +32,12 @@ def _arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = _arguments()
-    games = plan_samples() if arguments.samples else plan_games()[: arguments.games]
-    capture = SAMPLE_SIZE if arguments.samples else FULL_SIZE
+    if arguments.samples:
+        games, capture = plan_samples(), SAMPLE_SIZE
+    elif arguments.rare:
+        games, capture = plan_rare_games()[: arguments.games], RARE_SIZE
+    else:
+        games, capture = plan_games()[: arguments.games], FULL_SIZE
     for done, game in enumerate(games, 1):
         for number, (plan, stage) in enumerate(stage_cases(game, arguments.seed, capture), 1):
             folder = arguments.out / f"{game.name}-{number}"

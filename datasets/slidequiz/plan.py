@@ -147,6 +147,24 @@ def plan_games() -> list[GamePlan]:
     return games
 
 
+def plan_rare_games() -> list[GamePlan]:
+    """The kinds that the full set lacks, and more screens with no hint."""
+    games = []
+    for index, layout in enumerate(LAYOUT_ORDER):
+        cue = ["still arrow", "dotted path", "smear"][index // len(LAYOUTS) % 3 - index % 3]
+        if layout in CURVED:
+            cue = "dotted path"
+        elif layout == "match":
+            cue = "opposed arrows"
+        cases = [
+            CasePlan("swipe", lone_cue=cue, path=True),
+            CasePlan("tap", ["hand", "arrow"][index % 2], "points at it"),
+            *[CasePlan("idle", busy=True)] * 3,
+        ]
+        games.append(GamePlan(f"rare-{layout}{index + 1:02}", layout, False, cases))
+    return games
+
+
 def plan_samples() -> list[GamePlan]:
     cases = {
         "match": CasePlan("swipe", "hand", endpoints=True, text=True),

@@ -7,6 +7,7 @@ import scenery
 from canvas import Canvas, Layer
 from geometry import Box, Point
 from level import Level
+from rare_scenery import RARE_SCENERY
 from theme import Theme
 
 
@@ -43,6 +44,6 @@ class Stage:
         screen = self.still.screen
         lane = scenery.clear_lane(screen, self.level.route.part(0, 1))
         for name in names:
-            make = (scenery.LARGE | scenery.SMALL)[name]
+            make = (scenery.LARGE | scenery.SMALL | RARE_SCENERY)[name]
             self.layers.append(make(self.theme, screen, lane, self.rng))
         self.notes.append("scenery: " + " and ".join(names))

@@ -11,6 +11,7 @@ from geometry import SHORT_SIDE, Box, Point, Route, heading
 from indicator_art import camouflage, legible, paint_indicator
 from level import Level
 from plan import CasePlan
+from rare_cues import RARE_CUES
 from stage import Stage, Swipe
 
 # Some block puzzles hold the piece this far above the finger.
@@ -47,6 +48,8 @@ def _still_cues(stage: Stage, plan: CasePlan, colour: Colour) -> None:
 
 def _lone_cue(stage: Stage, name: str, colour: Colour, motion: Motion) -> Layer:
     route, rng = stage.level.route, stage.rng
+    if name in RARE_CUES:
+        return RARE_CUES[name](stage, colour, motion)
     if name == "marching dashes":
         return cues.marching_dashes(route, colour, rng)
     if name == "growing line":
@@ -104,7 +107,7 @@ def _companion(
 
 def _fair_times(stage: Stage, plan: CasePlan, motion: Motion, reach: float) -> list[int]:
     level = stage.level
-    if plan.indicator == "chevrons" or plan.lone_cue not in ("", "growing line"):
+    if plan.indicator == "chevrons" or plan.lone_cue not in ("", "growing line", "smear"):
         return draw_times(stage.rng, stage.frame_counts)  # every frame shows the whole move
     landmarks: list[float] = []
     if plan.lone_cue or not level.scene_tells_ends:

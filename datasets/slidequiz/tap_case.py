@@ -3,11 +3,13 @@
 from random import Random
 
 import cues
-from canvas import WHITE, Canvas, sheer
+from canvas import GOLD, WHITE, Canvas, sheer
 from choreography import Motion, Pose, Step, smoothstep
 from fairness import draw_times
 from geometry import Box, Route
-from indicator_art import legible, paint_indicator
+from hand_art import paint_hand
+from hand_outlines import DESIGNS
+from indicator_art import arrow, legible, paint_indicator
 from plan import CasePlan
 from stage import Stage
 
@@ -35,6 +37,43 @@ def _dialog(stage: Stage, labels: list[str]) -> list[Box]:
     for label, box in zip(labels, buttons, strict=True):
         still.stamp(theme.button(label, box.width, box.height), box.centre)
     return buttons
+
+
+def _room_beside(target: Box, screen: Box, reach: float) -> list[complex]:
+    """The ways in which something that long can point at the target and stay on the screen."""
+    inner = screen.grown(-20)
+    tails = {way: target.centre - way * reach for way in (1, 1j, -1, -1j)}
+    return [
+        way
+        for way, at in tails.items()
+        if inner.left < at.real < inner.right and inner.top < at.imag < inner.bottom
+    ]
+
+
+def add_pointing_hint(stage: Stage, plan: CasePlan) -> None:
+    """A hand or an arrow that bounces beside its target, and never touches it."""
+    still, rng, art = stage.still, stage.rng, Random(stage.art_seed)
+    things = [box for box in stage.level.objects + stage.buttons if box.width < 200]
+    target = rng.choice(things) if rng.random() < 0.7 else _dialog(stage, ["OK"])[0]
+    if rng.random() < 0.4:
+        cues.dim(still, [target], rng)
+    way = rng.choice(_room_beside(target, still.screen, 240))
+    if plan.indicator == "arrow":
+        stamp, turn = arrow(still.scale, rng.uniform(70, 140), art.choice([WHITE, GOLD])), way
+    else:
+        design = DESIGNS[art.choice(list(DESIGNS))]
+        stamp, turn = paint_hand(design, art, still.scale, rng.uniform(90, 170), 0), way * 1j
+    edge = (target.width if way.real else target.height) / 2
+    at = target.centre - way * (edge + rng.uniform(20, 50))
+    stamp = legible(still, stamp, Route([at, at + 1]))
+    period, reach = rng.uniform(600, 1300), rng.uniform(6, 22)
+    stage.layers.append(
+        lambda canvas, t: canvas.stamp(stamp, at + way * reach * cues.wave(t, period), turn=turn)
+    )
+    stage.times = draw_times(rng, stage.frame_counts)
+    stage.answers.append(target)
+    stage.hints = ["tap"]
+    stage.notes = [f"indicator: {plan.indicator}", f"motion: {plan.motion}"]
 
 
 def add_tap_hint(stage: Stage, plan: CasePlan) -> None:
