@@ -46,8 +46,8 @@ def anatomy(rng: Rng) -> Anatomy:
     lean = rng.normal(0, 4)
     index = capsule((x + lean, top), (x, knuckle_y + 12), tip_radius, radius)
     tip = (x + lean, top - tip_radius * 0.45)
-    if rng.random() < 0.035:
-        length, radius = u(70, 130), u(13, 22)
+    if rng.random() < 0.07:
+        length, radius = u(60, 130), u(13, 29)
         finger = capsule((x, top + radius), (x + lean, top + length), radius, radius * u(1, 1.4))
         finger[int(top + length + u(0, 30)) :] = 0
         return Anatomy([], finger, None, (x, top + radius * 0.5), radius, top + 50, length * 1.2)
@@ -200,7 +200,7 @@ def restyled(rng: Rng, sprite: Sprite) -> Sprite:
     bend -= bend[int(y), int(x)]
     grid = np.dstack(np.meshgrid(np.arange(w), np.arange(h))).astype("f4")
     pixels = cv2.remap(pixels, grid + bend, None, cv2.INTER_LINEAR)
-    if sprite.kind == HAND and rng.random() < 0.06:  # the wrist fades out
+    if sprite.kind == HAND and rng.random() < 0.12:  # the wrist fades out
         fade = np.clip((h - pad - np.arange(h)) / rng.uniform(15, 50), 0, 1)
         pixels = pixels * fade[:, None, None]
     if rng.random() < 0.05:

@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
+from motion import with_motion
 from samples import STRIDE
 from sprite import ARROW, CLASSES, Array, Rng, blend
 
@@ -20,6 +21,8 @@ CONFIDENT = 0.35
 TIP_TOLERANCE = 0.15
 LENGTHS = (40, 110)
 THUMBNAIL = 160
+# Each with whether the sprite is turned, and whether it has just come.
+TRIALS = (("moving", False, True), ("moving, at any angle", True, True), ("still", False, False))
 
 
 @dataclass
@@ -45,7 +48,7 @@ def working(screen: Path) -> Array:
 
 def detect(model: onnxruntime.InferenceSession, picture: Array) -> Array:
     height, width = picture.shape[:2]
-    padded = np.pad(picture, ((0, -height % 32), (0, -width % 32), (0, 1)))
+    padded = np.pad(picture, ((0, -height % 32), (0, -width % 32), (0, 0)))
     return model.run(None, {model.get_inputs()[0].name: padded[None]})[0][0]
 
 
@@ -88,14 +91,14 @@ def measure(options: argparse.Namespace) -> None:
     screens = [working(screen) for screen in options.screens]
     rows = list(csv.DictReader(options.sprites.read_text("utf-8-sig").splitlines()))
     rng, misses = np.random.default_rng(options.seed), []
-    for name, turned in (("as they are", False), ("at any angle", True)):
+    for name, turned, moves in TRIALS:
         trials, local = [], []
         for row in rows:
             sprite = Image.open(options.sprites.with_name(row["file"])).convert("RGBA")
             tip = np.array([float(row["tip_x"]), float(row["tip_y"])])
             for screen in screens:
                 picture, at, length = pasted(rng, sprite.convert("RGBa"), tip, screen, turned)
-                grid = detect(model, picture)
+                grid = detect(model, with_motion(picture, screen if moves else picture))
                 trials.append(Trial(picture, at, length, *best_tip(grid, at, np.inf)))
                 local.append(Trial(picture, at, length, *best_tip(grid, at, length)))
         found = [trial.error() for trial in trials if trial.is_found()]

@@ -23,11 +23,11 @@ class Residual(nn.Module):
 
 
 class Detector(nn.Module):
-    """Takes RGB in 0..1 with sides that are multiples of 32; gives class logits, then geometry."""
+    """Takes RGB and motion in 0..1, sides in multiples of 32; gives class logits and geometry."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.to_8 = nn.Sequential(conv(3, 16, 2), conv(16, 24, 2), conv(24, 48, 2), Residual(48, 1))
+        self.to_8 = nn.Sequential(conv(4, 16, 2), conv(16, 24, 2), conv(24, 48, 2), Residual(48, 1))
         self.to_16 = nn.Sequential(conv(48, 64, 2), Residual(64, 2))
         self.to_32 = nn.Sequential(conv(64, 96, 2), Residual(96, 2), conv(96, 64, kernel=1))
         self.back_to_16 = nn.Sequential(conv(64, 64), conv(64, 48, kernel=1))
@@ -42,7 +42,8 @@ class Detector(nn.Module):
         middle = self.back_to_16(
             middle + functional.interpolate(self.to_32(middle), scale_factor=2)
         )
-        return self.head(self.back_to_8(fine + functional.interpolate(middle, scale_factor=2)))
+        fine = self.back_to_8(fine + functional.interpolate(middle, scale_factor=2))
+        return self.head(fine)
 
 
 def worst_false_alarm(output: Tensor, heat: Tensor) -> Tensor:

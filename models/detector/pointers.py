@@ -40,6 +40,18 @@ def arrow(rng: Rng) -> Sprite:
     return finished(rng, [(rounded(mask, u(0.5, 4)), bright(rng))], length, ARROW)
 
 
+def arrowhead(rng: Rng) -> Sprite:
+    """A triangle or a chevron, with no shaft."""
+    half, depth = rng.uniform(30, 60), rng.uniform(36, 70)
+    wings = [(X + side * half, TOP + depth) for side in (-1, 1)]
+    mask = hull([(X, TOP), *wings])
+    if rng.random() < 0.6:
+        thickness = rng.uniform(6, 14)
+        left, right = (capsule((X, TOP + thickness), end, thickness, thickness) for end in wings)
+        mask = left | right
+    return finished(rng, [(rounded(mask, rng.uniform(0.5, 5)), bright(rng))], 2.6 * half, ARROW)
+
+
 def cursor(rng: Rng) -> Sprite:
     half, head, notch = rng.uniform(28, 38), rng.uniform(78, 92), rng.uniform(12, 24)
     corners = [(X, TOP), (X + half, TOP + head), (X, TOP + head - notch), (X - half, TOP + head)]

@@ -10,7 +10,8 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
 
-from samples import background, cached_bank, sample
+from bank import load_bank
+from samples import background, sample
 from sprite import Array
 
 MODELS = Path(__file__).parents[1]
@@ -68,12 +69,8 @@ def take_bytes(graph: Any) -> None:
 def quantise(trained: Path, crops: Array, out: Path) -> None:
     model = onnx.load(trained)
     first, *_, head = (node for node in model.graph.node if node.op_type == "Conv")
-    # The fast 8-bit convolution takes its input channels in fours.
-    idle_channel, name = ((0, 0), (0, 1), (0, 0), (0, 0)), first.input[1]
-    crops = np.pad(crops, idle_channel)
-    filters = np.pad(numpy_helper.to_array(stored(model.graph, name)), idle_channel)
-    store(model.graph, name, filters)
-    model.graph.input[0].type.tensor_type.shape.dim[1].dim_value = 4
+    name = first.input[1]
+    filters = numpy_helper.to_array(stored(model.graph, name))
     with tempfile.TemporaryDirectory() as folder:
         quantization.quantize_static(
             model,
@@ -106,8 +103,6 @@ if __name__ == "__main__":
     parser.add_argument("--model", type=Path, default=MODELS / "detector.onnx")
     parser.add_argument("--out", type=Path, default=MODELS / "detector-int8.onnx")
     options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    bank_rng, rng = np.random.default_rng(0).spawn(2)
-    bank = cached_bank(options.work / "bank.pickle", options.icons, options.share, bank_rng)
+    rng, bank = np.random.default_rng(0), load_bank(options.work, options.icons, options.share)
     pictures = np.stack([sample(rng, bank, background(rng, bank))[0] for _ in range(CROPS)])
     quantise(options.model, pictures.transpose(0, 3, 1, 2).astype("f4") / 255, options.out)

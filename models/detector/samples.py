@@ -1,16 +1,11 @@
 """Training crops: pointers turned, faded and shadowed over scenes, with their targets."""
 
-import pickle
-from dataclasses import dataclass
-from pathlib import Path
-
 import cv2
 import numpy as np
 
-import icons
-import pointers
-from hands import drawn_hand, restyled
-from scenes import SIDE, blob, pale_or_any, rgb, scene, sized_icon
+from bank import Bank
+from motion import shifted, stir, with_motion
+from scenes import SIDE, pale_or_any, rgb, sized_icon
 from sprite import ARROW, CLASSES, Array, Rng, Sprite, blend
 
 # Smaller crops are mostly border, and the network then misjudges whole screens.
@@ -19,34 +14,6 @@ CELLS = CROP // STRIDE
 # Per cell: tip offset (2), box edges from the tip (4), pointing direction (2).
 GEOMETRY = 8
 BOX_UNIT = 32
-
-
-@dataclass
-class Bank:
-    """Drawing is slow and mixing is fast, so the parts are drawn once."""
-
-    sprites: list[Sprite]
-    scenes: list[Array]
-    clutter: list[Array]
-
-
-def make_bank(icon_folder: Path, share: Path, rng: Rng) -> Bank:
-    clutter = icons.clutter(icon_folder, rng) + [blob(rng) for _ in range(300)]
-    clutter += 2 * icons.clip_art(share / "openclipart/png")
-    hand_icons, fonts = icons.hand_icons(icon_folder), sorted(share.glob("fonts/**/*.[ot]t[fc]"))
-    sprites = [drawn_hand(rng) for _ in range(7500)]
-    sprites += [icons.icon_hand(rng, icon) for icon in hand_icons for _ in range(65)]
-    for draw, count in ((pointers.arrow, 800), (pointers.cursor, 550), (pointers.pencil, 600)):
-        sprites += [draw(rng) for _ in range(count)]
-    scenes = [scene(rng, clutter, fonts) for _ in range(6000)]
-    return Bank([restyled(rng, sprite) for sprite in sprites], scenes, clutter)
-
-
-def cached_bank(file: Path, icon_folder: Path, share: Path, rng: Rng) -> Bank:
-    if not file.exists():
-        file.write_bytes(pickle.dumps(make_bank(icon_folder, share, rng)))
-    bank: Bank = pickle.loads(file.read_bytes())
-    return bank
 
 
 def background(rng: Rng, bank: Bank) -> Array:
@@ -78,9 +45,13 @@ def decorate(rng: Rng, picture: Array, tip: Array, size: float, bank: Bank) -> N
         blend(picture, icon, centre[0] - side // 2, centre[1] - side // 2, rng.uniform(0.5, 1))
 
 
-def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tuple[Array, Array]:
-    """Draws the sprite around `at`; returns its tip, and its box edges and direction."""
-    size = float(np.clip(np.exp(rng.normal(np.log(56), 0.48)), 21, 190))
+def place(
+    rng: Rng, picture: Array, sprite: Sprite, bank: Bank, may_be_faint: bool
+) -> tuple[Array, Array, Array]:
+    """Draws the sprite; returns its tip, its box edges and direction, and the sprite as drawn."""
+    usual, least = (42, 13) if sprite.kind == ARROW else (56, 21)
+    size = float(np.clip(np.exp(rng.normal(np.log(usual), 0.5)), least, 190))
+    at = rng.uniform(20, CROP - 20, 2)
     upright = sprite.kind != ARROW and rng.random() < 0.5
     angle = rng.normal(-0.4, 0.55) if upright else rng.uniform(-np.pi, np.pi)
     if rng.random() < 0.15:
@@ -97,6 +68,8 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
     layer = cv2.warpAffine(pixels, matrix, (CROP, CROP))
 
     opacity = 1.0 if rng.random() < 0.68 else rng.uniform(0.35, 0.9)
+    if may_be_faint and rng.random() < 0.15:
+        opacity = rng.uniform(0.14, 0.35)
     decorate(rng, picture, tip, size, bank)
     if rng.random() < 0.35:
         shadow, blur = np.zeros_like(layer), int(rng.choice([1, 3, 7]))
@@ -108,23 +81,34 @@ def place(rng: Rng, picture: Array, sprite: Sprite, at: Array, bank: Bank) -> tu
     ys, xs = np.nonzero(pixels[::2, ::2, 3] > 60)
     extent = linear @ (np.stack([xs, ys]) * 2 - origin[:, None]) if len(xs) else np.zeros((2, 1))
     edges = np.concatenate([-extent.min(1), extent.max(1)]) / BOX_UNIT
-    return tip, np.concatenate([edges, turn @ (0, -1)])
+    return tip, np.concatenate([edges, turn @ (0, -1)]), layer
 
 
 def sample(rng: Rng, bank: Bank, picture: Array) -> tuple[Array, Array, Array, Array]:
-    """The picture with pointers on it, class heat maps, geometry, and where geometry counts."""
+    """The picture with pointers and motion, class heat maps, geometry, and where that counts."""
+    picture, ground = picture.copy(), picture.copy()
+    stir(rng, bank, picture, ground)
+    # Motion says nothing in a first frame, and little while the whole scene scrolls.
+    is_first, scrolls = rng.random() < 0.16, rng.random() < 0.08
+    if rng.random() < 0.3:  # a pointer that has left, and is still in the background
+        place(rng, ground, bank.sprites[rng.integers(len(bank.sprites))], bank, False)
     heat = np.zeros((len(CLASSES), CELLS, CELLS), "f4")
     geometry, counted = np.zeros((GEOMETRY, CELLS, CELLS), "f4"), np.zeros((CELLS, CELLS), "f4")
     rows, columns = np.mgrid[:CELLS, :CELLS] + 0.5
     covered = np.zeros((CROP, CROP), bool)
     for _ in range(rng.integers(1, 7)):
         sprite, trial = bank.sprites[rng.integers(len(bank.sprites))], picture.copy()
-        tip, shape = place(rng, trial, sprite, rng.uniform(20, CROP - 20, 2), bank)
+        travels = rng.random() < 0.62
+        tip, shape, layer = place(rng, trial, sprite, bank, travels and not (is_first or scrolls))
         x, y = tip.astype(int)
         left, top, right, bottom = (shape[:4] * BOX_UNIT).astype(int)
         box = np.s_[max(y - top, 0) : y + bottom + 1, max(x - left, 0) : x + right + 1]
         if covered[box].any():  # it would hide an earlier pointer's finger
             continue
+        if not travels and rng.random() < 0.45:  # it stays put
+            np.copyto(ground, trial, where=trial != picture)
+        elif not travels:  # it bobs
+            blend(ground, layer, *rng.normal(0, rng.uniform(1, 9), 2).astype(int))
         picture = trial
         for along in (0, 0.25):
             cx, cy = (tip - shape[4:] * along * (top + bottom)).astype(int).clip(10)
@@ -140,9 +124,16 @@ def sample(rng: Rng, bank: Bank, picture: Array) -> tuple[Array, Array, Array, A
             shape[:, None],
         )
         counted[near] = bump[near]
+    if scrolls:
+        ground = shifted(ground, rng.normal(0, rng.uniform(1, 12), 2))
+    both = np.vstack([picture, picture if is_first else ground])
     if rng.random() < 0.2:
-        picture = cv2.GaussianBlur(picture, (3, 3), rng.uniform(0.4, 0.9))
+        both = cv2.GaussianBlur(both, (3, 3), rng.uniform(0.4, 0.9))
     if rng.random() < 0.3:
         gain = rng.uniform(0.6, 1.1)
-        picture = cv2.addWeighted(picture, gain, picture, 0, rng.uniform(0, 255 * abs(1 - gain)))
-    return picture, heat, geometry, counted
+        both = cv2.addWeighted(both, gain, both, 0, rng.uniform(0, 255 * abs(1 - gain)))
+    picture, ground = both[:CROP], both[CROP:]
+    if not is_first and rng.random() < 0.25:  # compression never gives the same picture twice
+        coded = cv2.imencode(".jpg", ground, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(88, 99))])
+        ground = cv2.addWeighted(ground, 0.6, cv2.imdecode(coded[1], cv2.IMREAD_COLOR), 0.4, 0)
+    return with_motion(picture, ground), heat, geometry, counted

@@ -10,8 +10,9 @@ import numpy as np
 import onnx
 import torch
 
+from bank import Bank, load_bank
 from network import Detector, loss, worst_false_alarm
-from samples import Bank, background, cached_bank, sample
+from samples import background, sample
 from sprite import Array, Rng
 
 BATCH = 12
@@ -22,7 +23,7 @@ REPEATED = 3
 def export(model: Detector, file: Path) -> None:
     torch.onnx.export(
         model.eval(),
-        (torch.zeros(1, 3, 512, 288),),
+        (torch.zeros(1, 4, 512, 288),),
         file,
         input_names=["image"],
         output_names=["grid"],
@@ -48,7 +49,8 @@ def load_exported(model: Detector, file: Path, pictures: torch.Tensor) -> None:
         convolution, norm, _ = block
         assert isinstance(convolution, torch.nn.Conv2d) and isinstance(norm, torch.nn.BatchNorm2d)
         weight, bias = layers[blocks.index(block)]
-        convolution.weight.copy_(weight)
+        # A model that saw no motion starts by ignoring it.
+        convolution.weight.zero_()[:, : weight.shape[1]].copy_(weight)
         spread, mean = torch.std_mean(convolution(inputs[0]), (0, 2, 3))
         norm.weight.copy_(spread)
         norm.bias.copy_(mean + bias)
@@ -74,9 +76,8 @@ def batch(rng: Rng, bank: Bank, backgrounds: list[Array]) -> list[torch.Tensor]:
 
 def train(options: argparse.Namespace) -> None:
     torch.manual_seed(options.seed)
-    options.work.mkdir(parents=True, exist_ok=True)
-    bank_rng, rng = np.random.default_rng(options.seed).spawn(2)
-    bank = cached_bank(options.work / "bank.pickle", options.icons, options.share, bank_rng)
+    rng = np.random.default_rng(options.seed)
+    bank = load_bank(options.work, options.icons, options.share)
     model = Detector().to(memory_format=torch.channels_last)
     if options.start_from:
         pictures = batch(rng, bank, [background(rng, bank) for _ in range(8 * BATCH)])[0]
