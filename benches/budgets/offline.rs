@@ -4,7 +4,7 @@ use crate::{
     common::{frames_of, picture, raw, stages, without_sam},
     table::{Budget::*, Table, median, timed, worst},
 };
-use slidescout::{Config, Frame, Models, infer};
+use slidescout::{Config, Frame, Models, Observer, infer};
 use slidescout_io::record::footage;
 use std::{
     ffi::OsStr,
@@ -35,25 +35,26 @@ fn compared(python: &Path, arguments: &[&OsStr]) -> Result<Vec<f64>, String> {
 
 pub fn tarpits(table: &mut Table, cases: &[PathBuf], python: &Path, baseline: Option<&Path>) {
     let (config, models) = (without_sam(), Models::load(&Config::default()));
-    let observed = |case: &Path| -> Vec<_> {
-        let frames = footage::read(&[case.into()]).unwrap();
-        frames.into_iter().map(|frame| models.observe(frame, &config)).collect()
-    };
+    let frames = |case: &Path| footage::read(&[case.into()]).unwrap();
     let (mut from_last, mut sam) = (Vec::new(), Vec::new());
     for case in cases {
-        let (mut seen, (file, t_ms)) = (observed(case), frames_of(case).pop().unwrap());
+        let (mut earlier, (file, t_ms)) = (frames(case), frames_of(case).pop().unwrap());
         let last = image::open(file).unwrap().into_rgba8();
         let t_ms = t_ms - frames_of(case)[0].1;
-        seen.pop();
+        earlier.pop();
+        let mut observer = Observer::new(&models, &config);
+        let mut seen: Vec<_> = earlier.into_iter().map(|frame| observer.observe(frame)).collect();
         let (_, ms) = timed(|| {
             let frame = Frame::from_rgba(last.width(), last.height(), &last).unwrap();
-            seen.push(models.observe(frame.at(t_ms), &config));
+            seen.push(observer.observe(frame.at(t_ms)));
             infer(&seen, &models, &config)
         });
         from_last.push(ms);
     }
     let whole = |case: &PathBuf| {
-        let (inference, ms) = timed(|| infer(&observed(case), &models, &config));
+        let (inference, ms) = timed(|| {
+            infer(&Observer::new(&models, &config).observe_all(frames(case)), &models, &config)
+        });
         let (mask, sam_ms) = timed(|| stages::segment(&models, &inference));
         sam.extend(mask.map(|_| sam_ms));
         ms

@@ -3,7 +3,7 @@
 pub mod stages;
 
 use image::{ImageFormat, Rgb, RgbImage, imageops};
-use slidescout::{Config, Frame, Models, infer};
+use slidescout::{Config, Frame, Models, Observer, infer};
 use std::{
     fs,
     hint::black_box,
@@ -73,7 +73,8 @@ pub fn each_stage(size: (u32, u32), mut time: impl FnMut(&str, &mut dyn FnMut())
     let pictures: Vec<_> = case.iter().map(|(file, _)| picture(file, size)).collect();
     let raws: Vec<_> = pictures.iter().map(raw).collect();
     let frame = |n: usize| Frame::from_rgba(size.0, size.1, &raws[n]).unwrap().at(case[n].1);
-    let mut seen: Vec<_> = (0..case.len()).map(|n| models.observe(frame(n), &config)).collect();
+    let mut observer = Observer::new(&models, &config);
+    let mut seen: Vec<_> = (0..case.len()).map(|n| observer.observe(frame(n))).collect();
     let (last, inference) = (case.len() - 1, infer(&seen, &models, &config));
     let scaled = frame(last);
 
@@ -96,8 +97,11 @@ pub fn each_stage(size: (u32, u32), mut time: impl FnMut(&str, &mut dyn FnMut())
     let patient = config.with_toml("[monitor]\nattempts = 10000").unwrap();
     let (mut watch, mut turns) = (stages::watch(&models, &patient), (0..case.len()).cycle());
     time("one watched frame", &mut || assert!(watch(frame(turns.next().unwrap())) > 0));
+    // By turns, since a picture that repeats costs no detection.
+    let mut turns = [last - 1, last].into_iter().cycle();
     time("last frame to gestures", &mut || {
-        seen[last] = models.observe(frame(last), &config);
+        let turn = turns.next().unwrap();
+        seen[turn] = observer.observe(frame(turn));
         assert!(!infer(&seen, &models, &config).gestures.is_empty());
     });
 

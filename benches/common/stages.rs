@@ -4,13 +4,13 @@ use slidescout_core::{
     config::Config,
     frame::Frame,
     gesture::Gesture,
-    indicator::Observation,
-    inference::{Inference, Readings},
+    indicator::{Background, Observation},
+    inference::{Depth, Inference, measure},
     monitor::{Monitor, Signature},
     session::Session,
     trajectory::Scene,
 };
-use slidescout_models::Models;
+use slidescout_models::{Models, Observer};
 
 pub fn histogram(frame: &Frame, config: &Config) -> impl Sized + use<> {
     Signature::of(&frame.picture, config.monitor.tiles)
@@ -28,7 +28,7 @@ pub fn look_up(known: impl Iterator<Item = Frame>, config: &Config) -> impl FnMu
 }
 
 pub fn detect(models: &Models, frame: &Frame, config: &Config) -> Option<usize> {
-    models.detect(frame, config).map(|sightings| sightings.len())
+    models.detect(Background::default().compare(&frame.picture), config).map(|found| found.len())
 }
 
 /// The size of the mask, if there is a pointer and SAM ran on it.
@@ -39,22 +39,20 @@ pub fn segment(models: &Models, inference: &Inference) -> Option<usize> {
 
 /// Background, association, the loop, the Kalman filter and widget proposals.
 pub fn track(frames: &[Observation], config: &Config) -> usize {
-    Readings::of(&Scene::new(frames, &config.indicator), &[], &[], config).trajectories.len()
+    measure(&Scene::new(frames, &config.indicator), &[], Depth::Likely, config).0.sources.len()
 }
 
 /// Gives the ranking of what [`track`] finds.
 pub fn rank<'a>(frames: &'a [Observation], config: &'a Config) -> impl Fn() -> Vec<Gesture> + 'a {
-    let scene = Scene::new(frames, &config.indicator);
-    let readings = Readings::of(&scene, &[], &[], config);
-    move || readings.ranked(&scene, &frames[frames.len() - 1].seen().frame, &[], config)
+    let (readings, _) = measure(&Scene::new(frames, &config.indicator), &[], Depth::Likely, config);
+    move || readings.ranked(config)
 }
 
 /// Gives what `watch` does with each frame, which answers with the states found so far.
 pub fn watch<'a>(models: &'a Models, config: &'a Config) -> impl FnMut(Frame) -> u32 + 'a {
-    let (mut session, mut latest) = (Session::new(config), None);
+    let (mut session, mut observer) = (Session::new(config), Observer::new(models, config));
     move |frame| {
-        let observation = models.observe_after(latest.as_ref(), frame, config);
-        session.step(latest.insert(observation));
+        session.step(&observer.observe(frame));
         session.states_found()
     }
 }

@@ -1,7 +1,7 @@
 use super::Printer;
 use indicatif::{ProgressBar, ProgressStyle};
 use slidescout_analysis::{
-    eval::{Evaluator, Gate, Method, Predictions, Subject, Summary, find_cases},
+    eval::{Evaluation, Evaluator, Gate, Method, Predictions, Subject, Summary, find_cases},
     report,
 };
 use slidescout_core::{
@@ -10,7 +10,11 @@ use slidescout_core::{
 };
 use slidescout_io::{files, text::note};
 use slidescout_models::Models;
-use std::{fs, path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 /// Each takes over 200 MB.
 const MAX_SAM_COPIES: usize = 8;
@@ -26,15 +30,61 @@ pub struct Arguments {
     /// Exit with 1 if a swipe figure is lower, as in R@1=0.6; may be repeated
     #[arg(long, value_name = "MEASURE=SHARE")]
     min: Vec<Gate>,
+    /// Exit with 1 if more than this share of the screens with no hint get a gesture
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    max_false_alarms: Option<f64>,
     /// Also score the method with each part left out, the paper's preset, and a sweep of T_traj
     #[arg(long, conflicts_with = "predictions")]
     ablations: bool,
     /// Score another tool's gestures from this JSON file instead of ours
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
-    /// How many cases to score at once [default: one for each core]
+    #[command(flatten)]
+    workers: Workers,
+}
+
+#[derive(clap::Args)]
+pub struct Workers {
+    /// How many cases to work on at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
+}
+
+impl Workers {
+    pub fn start(&self, cases: usize) -> Result<(rayon::ThreadPool, ProgressBar)> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into());
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left");
+        let bar = ProgressBar::new(cases as u64).with_style(style.expect("a fixed template"));
+        Ok((threads.build().map_err(super::out_of_resources)?, bar))
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a share from 0 to 1, as in 0.05")
+}
+
+/// It leaves no trace.
+pub fn check_writable(file: &Path) -> Result<()> {
+    let opened = match file.exists() {
+        true => fs::File::options().append(true).open(file),
+        false => tempfile::tempfile_in(file.with_file_name(".")),
+    };
+    opened.map(drop).map_err(|cause| Error::unwritable(file, cause))
+}
+
+pub fn note_left_out(evaluation: &Evaluation) {
+    for problem in &evaluation.problems {
+        note(format!("{} was not scored: {}", problem.case, problem.error));
+    }
+    if let Some(first) = evaluation.unlabelled.first() {
+        let count = evaluation.unlabelled.len();
+        note(format!(
+            "left out {count} with no answer, such as {first}; `slidescout label` sets one"
+        ));
+    }
 }
 
 pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
@@ -51,12 +101,7 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
                 file.display()
             )));
         }
-        // Before the long work, and with no trace.
-        let opened = match file.exists() {
-            true => fs::File::options().append(true).open(file),
-            false => tempfile::tempfile_in(file.with_file_name(".")),
-        };
-        opened.map_err(|cause| Error::unwritable(file, cause))?;
+        check_writable(file)?;
     }
     let others = if arguments.ablations { Method::ablations(config) } else { Vec::new() };
     let models;
@@ -71,26 +116,16 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
     };
     let evaluator = Evaluator { subject, config, keeps_frames: arguments.html.is_some() };
 
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left");
-    let bar = ProgressBar::new(entries.len() as u64).with_style(style.expect("a fixed template"));
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0).into());
-    let threads = threads.build().map_err(super::out_of_resources)?;
+    let (threads, bar) = arguments.workers.start(entries.len())?;
     let evaluation = threads.install(|| evaluator.run(&entries, || bar.inc(1)));
     bar.finish_and_clear();
     if let Subject::Ours(models, _) = evaluator.subject {
         models.check_none_failed()?;
     }
 
-    let summary = Summary::of(&evaluation, &others);
-    for problem in summary.errors {
-        note(format!("{} was not scored: {}", problem.case, problem.error));
-    }
-    if let Some(first) = summary.unlabelled.first() {
-        let count = summary.unlabelled.len();
-        note(format!(
-            "left out {count} with no answer, such as {first}; `slidescout label` sets one"
-        ));
-    }
+    let names: Vec<&str> = others.iter().map(|method| method.name.as_str()).collect();
+    let summary = Summary::of(&evaluation, &names);
+    note_left_out(&evaluation);
     printer.print(&summary, &report::eval_text(&summary));
     if let Some(file) = &arguments.html {
         let title = arguments.folder.canonicalize().unwrap_or_default();
@@ -98,8 +133,9 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
         let page = report::eval_page(&title, &summary, &evaluation.verdicts);
         files::replace(file, page.as_bytes())?;
     }
-    let unmet: Vec<_> =
-        arguments.min.iter().filter_map(|gate| gate.unmet(&summary.swipes)).collect();
+    let too_low = arguments.min.iter().filter_map(|gate| gate.unmet(&summary.swipes));
+    let too_many = arguments.max_false_alarms.and_then(|most| summary.no_hint.unmet(most));
+    let unmet: Vec<_> = too_low.chain(too_many).collect();
     unmet.iter().for_each(note);
     let has_bad_input = !summary.errors.is_empty() || evaluation.verdicts.is_empty();
     Ok(if has_bad_input { 2 } else { u8::from(!unmet.is_empty()) }.into())

@@ -66,8 +66,13 @@ Examples:
 pub const EVAL: &str = "\
 Examples:
   slidescout eval cases/ --html page.html
-  slidescout eval cases/ --min R@1=0.6
+  slidescout eval cases/ --min R@1=0.6 --max-false-alarms 0.05
   slidescout eval cases/ --predictions other-tool.json";
+
+pub const FIT: &str = "\
+Examples:
+  slidescout fit cases/ --out fitted.toml
+  slidescout fit cases/ --out fitted.toml --test other-cases/ --ablations";
 
 pub const RECORD: &str = "\
 Examples:

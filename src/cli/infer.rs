@@ -13,7 +13,7 @@ use slidescout_io::{
     },
     text::note,
 };
-use slidescout_models::{Models, infer};
+use slidescout_models::{Models, Observer, infer};
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
@@ -46,16 +46,12 @@ pub fn run(arguments: &Arguments, config: &Config, printer: Printer) -> Result<E
         note("a hint is known by its movement, which one frame cannot show. Give 8 to 15 frames.");
     }
     let models = Models::load(config);
+    let mut observer = Observer::new(&models, config);
     let frames = match &mut clip {
         Some(clip) => {
-            let mut latest = None;
-            let observe = |frame| {
-                let observation = models.observe_after(latest.as_ref(), frame, config);
-                latest.insert(observation).clone()
-            };
-            first_hint(frames, || clip.next_stretch(), observe, config)?
+            first_hint(frames, || clip.next_stretch(), |frame| observer.observe(frame), config)?
         }
-        None => frames.into_iter().map(|frame| models.observe(frame, config)).collect(),
+        None => observer.observe_all(frames),
     };
     let inference = infer(&frames, &models, config);
     let begins_ms = frames.first().and_then(|frame| frame.seen().frame.t_ms);

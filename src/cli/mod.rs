@@ -8,6 +8,7 @@ mod eval;
 mod examples;
 mod explore;
 mod farm;
+mod fit;
 mod graph;
 mod infer;
 mod label;
@@ -108,6 +109,9 @@ enum Command {
     /// Score a folder of labelled cases
     #[command(after_help = examples::EVAL)]
     Eval(eval::Arguments),
+    /// Fit the weights that read hints to your own labelled cases
+    #[command(after_help = examples::FIT)]
+    Fit(fit::Arguments),
     /// Capture the screen of a phone or a web game as a case
     #[command(after_help = examples::RECORD)]
     Record(record::Arguments),
@@ -195,6 +199,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Infer(arguments) => infer::run(&arguments, &config, printer),
         Command::Eval(arguments) => eval::run(&arguments, &config, printer),
+        Command::Fit(arguments) => fit::run(&arguments, &config, printer),
         Command::Record(arguments) => block_on(record::run(arguments, &config, printer)),
         Command::Label(arguments) => label::run(&arguments, printer),
         Command::Setup(arguments) => setup::run(&arguments, &config, printer),

@@ -82,6 +82,22 @@ fn a_threshold_gates_and_a_wrong_one_is_refused() {
 }
 
 #[test]
+fn false_alarms_gate_too_but_not_with_nothing_to_count() {
+    let (set, file) = predicted_set();
+    let gated =
+        |most| eval(&set, &["--predictions", &file, "--max-false-alarms", most]).output().unwrap();
+    crate::common::json(&gated("0.5"), 0);
+    assert!(
+        gated("0.49").status.code() == Some(1) && stderr(&gated("0.49")).contains("1 of 2 screens")
+    );
+    assert!(gated("5").status.code() == Some(2) && stderr(&gated("5")).contains("from 0 to 1"));
+    for name in ["quiet", "alarm"] {
+        edit_case(&set.path().join(name), |case| case["answers"] = json!([{"tap": [0, 0, 9, 9]}]));
+    }
+    assert!(gated("1").status.code() == Some(1) && stderr(&gated("1")).contains("there are none"));
+}
+
+#[test]
 fn a_bad_case_is_named_and_the_rest_are_scored() {
     let (set, file) = predicted_set();
     fs::write(set.path().join("a/third/0.png"), "cut").unwrap();

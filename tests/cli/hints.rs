@@ -157,3 +157,56 @@ fn a_block_that_rides_above_the_finger_gets_a_lower_drop() {
     };
     assert!(result["gestures"].as_array().unwrap().iter().take(5).any(drops_lower), "{result}");
 }
+
+#[test]
+fn a_dotted_path_that_never_moves_is_tried() {
+    assert_eq!(on_board(|_, _| {})["gestures"], json!([]));
+    assert_finds_the_drag(&on_board(|picture, _| {
+        paint(picture, WHITE, 1.0, |at| {
+            (2..13).any(|n| is_near(at, between(f64::from(n) / 14.0), 4.5))
+        });
+    }));
+}
+
+#[test]
+fn a_hand_that_never_moves_is_tapped_under() {
+    let result = on_board(|picture, _| draw_hand(picture, FROM));
+    let best = points(&result["gestures"][0]);
+    assert!(best.len() == 1 && is_near(best[0], FROM, 24.0), "{result}");
+}
+
+#[test]
+fn a_hand_that_jabs_at_a_piece_from_beside_it_taps_the_piece() {
+    let result = on_board(|picture, t_ms| {
+        draw_hand(picture, [FROM[0], FROM[1] + 38.0 + 8.0 * (t_ms as f64 / 150.0).sin()]);
+    });
+    let best = points(&result["gestures"][0]);
+    assert!(best.len() == 1 && is_near(best[0], FROM, 24.0), "{result}");
+}
+
+#[test]
+fn small_marks_that_bob_between_two_pieces_of_a_board_swap_them() {
+    let cell =
+        |column: u32, row: u32| [55.0 + 50.0 * f64::from(column), 200.0 + 50.0 * f64::from(row)];
+    let screen = |t_ms: u64| {
+        let mut picture = RgbImage::from_pixel(360, 640, Rgb([30, 40, 80]));
+        for n in 0..30 {
+            let colour =
+                [RED, [60, 190, 90], [240, 200, 50], [150, 90, 220]][(n * 7 % 11 % 4) as usize];
+            paint(&mut picture, colour, 1.0, |at| is_near(at, cell(n % 6, n / 6), 19.0));
+        }
+        let ([x, y], bob) = (cell(2, 2), 4.0 * (t_ms as f64 / 130.0).sin());
+        paint(&mut picture, WHITE, 1.0, |at| {
+            [-1.0, 1.0].iter().any(|way| {
+                let (along, aside) =
+                    ((at[0] - x - 25.0) * way - bob, (at[1] - y + 8.0 * way).abs());
+                (-16.0..6.0).contains(&along) && aside < 2.5 || along >= 6.0 && along + aside < 14.0
+            })
+        });
+        picture
+    };
+    let result = infer(case(screen).path(), &[]);
+    let best = points(&result["gestures"][0]);
+    let touches = |piece: Place| best.iter().any(|&end| is_near(end, piece, 19.0));
+    assert!(touches(cell(2, 2)) && touches(cell(3, 2)), "{result}");
+}

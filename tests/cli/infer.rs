@@ -5,13 +5,14 @@ use serde_json::json;
 use std::fs;
 
 #[test]
-fn a_case_gives_ten_distinct_gestures_from_both_models_every_time() {
+fn a_case_gives_ten_distinct_gestures_every_time() {
     let folder = case(hint_at);
     let picture = folder.path().join("drawn.png");
     let result = infer(folder.path(), &["--draw", picture.to_str().unwrap()]);
     assert_finds_the_drag(&result);
     assert_eq!((&result["width"], &result["height"]), (&json!(360), &json!(640)));
-    assert_eq!(result["models"], json!(["yolo", "sam"]));
+    assert_eq!(result["models"], json!(["yolo"]), "a plain hand needs no outline");
+    assert_eq!(infer(folder.path(), &["--preset", "paper"])["models"], json!(["yolo", "sam"]));
     let strokes: Vec<_> = result["gestures"].as_array().unwrap().iter().map(points).collect();
     assert_eq!(strokes.len(), 10);
     let scores =
@@ -35,8 +36,8 @@ fn a_drag_down_the_screen_is_not_taken_for_its_reverse() {
 }
 
 #[test]
-fn a_frozen_hand_is_no_hint_and_a_jabbing_one_wants_a_tap() {
-    assert_eq!(infer(case(|_| hand(Some(FROM))).path(), &[])["gestures"], json!([]));
+fn a_bare_screen_has_no_hint_and_a_jabbing_hand_wants_a_tap() {
+    assert_eq!(infer(case(|_| hand(None)).path(), &[])["gestures"], json!([]));
     let jab = |t_ms: u64| hand(Some([FROM[0], FROM[1] + (t_ms % 600).abs_diff(300) as f64 / 15.0]));
     let best = &infer(case(jab).path(), &[])["gestures"][0];
     assert!(best["kind"] == "tap" && is_near(points(best)[0], FROM, 14.0), "{best}");

@@ -9,6 +9,7 @@ mod doctor;
 mod eval;
 mod explore;
 mod farm;
+mod fit;
 mod footage;
 mod graph;
 mod hints;

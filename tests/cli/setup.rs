@@ -33,7 +33,7 @@ fn two_at_once_fill_one_cache_from_a_folder_and_damage_is_mended() {
     [from_folder(), from_folder()].into_iter().for_each(succeeds);
 
     let case = case(hint_at);
-    let mut infer = slidescout(&["infer", "--json"]);
+    let mut infer = slidescout(&["infer", "--json", "--preset", "paper"]);
     infer.arg(case.path()).env("SLIDESCOUT_CACHE", cache.path()).env("SLIDESCOUT_OFFLINE", "1");
     assert_eq!(json(&infer.output().unwrap(), 0)["models"], serde_json::json!(["yolo", "sam"]));
 

@@ -67,7 +67,7 @@ impl Scratch {
 }
 
 #[test]
-fn the_demo_frees_a_stuck_fuzzer_with_both_models() {
+fn the_demo_frees_a_stuck_fuzzer() {
     let scratch = Scratch::new();
     let result = crate::common::json(
         &slidescout(&["demo", "--json", "--out", &scratch.path("run")]).output().unwrap(),
@@ -77,12 +77,14 @@ fn the_demo_frees_a_stuck_fuzzer_with_both_models() {
         (&result["pages_with_sidecar"], &result["pages_without_sidecar"]),
         (&json!(8), &json!(1))
     );
-    assert_eq!((&result["escaped"], &result["models"]), (&json!(2), &json!(["yolo", "sam"])));
+    assert_eq!((&result["escaped"], &result["models"]), (&json!(2), &json!(["yolo"])));
     image::open(scratch.path("run/hint.png")).unwrap();
 
     let log = fs::read_to_string(scratch.path("run/events.jsonl")).unwrap();
     let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(events[0], json!({"t_ms": 0, "event": "start", "version": 1, "target": "arcade-1"}));
+    let start = json!({"t_ms": 0, "event": "start", "version": 1, "target": "arcade-1",
+        "setup": {"config": "version = 1\n"}});
+    assert_eq!(events[0], start);
     assert!(events.iter().map(|event| event["t_ms"].as_u64().unwrap()).is_sorted());
     for (event, count) in [
         ("state", "states"),

@@ -7,6 +7,7 @@
 pub mod canvas;
 pub mod config;
 pub mod error;
+pub mod evidence;
 pub mod frame;
 pub mod gesture;
 pub mod indicator;

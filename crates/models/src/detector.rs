@@ -1,11 +1,10 @@
 //! The pointer detector: one pass gives class, box, tip and heading. See `models/README.md`.
 
 use crate::{pool::Pool, runtime::Engine};
-use image::RgbImage;
 use ort::value::Tensor;
 use slidescout_core::{
     frame::{Point, Rect, direction},
-    indicator::{Kind, Sighting},
+    indicator::{Kind, Sighting, WithMotion},
 };
 
 const MODEL: &[u8] = include_bytes!("../../../models/detector-int8.onnx");
@@ -26,24 +25,15 @@ impl Detector {
     }
 
     /// Best first.
-    pub fn detect(&self, picture: &RgbImage, min_score: f32) -> ort::Result<Vec<Sighting>> {
-        let [width, height] =
-            [picture.width(), picture.height()].map(|side| side.next_multiple_of(32) as usize);
-        let mut pixels = vec![[0u8; 4]; width * height];
-        let rows = picture.as_chunks().0.chunks_exact(picture.width() as usize);
-        pixels.chunks_exact_mut(width).zip(rows).for_each(|(to, from)| widen(from, to));
-        let input = Tensor::from_array(([1, height, width, 4], pixels.into_flattened()))?;
+    pub fn detect(&self, picture: WithMotion, min_score: f32) -> ort::Result<Vec<Sighting>> {
+        let [width, height] = [picture.size.width, picture.size.height].map(|side| side as usize);
+        let input = Tensor::from_array(([1, height, width, 4], picture.pixels.into_flattened()))?;
         self.0.with(|session| {
             let outputs = session.run(ort::inputs![input])?;
             let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
             Ok(Grid { values, columns: width / STRIDE, rows: height / STRIDE }.peaks(min_score))
         })
     }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn widen(from: &[[u8; 3]], to: &mut [[u8; 4]]) {
-    to.iter_mut().zip(from).for_each(|(to, &[red, green, blue])| *to = [red, green, blue, 0]);
 }
 
 /// Planes of class logits, then tip offset (2), box edges from the tip (4) and heading (2).

@@ -1,18 +1,23 @@
 //! The two models, shared by everything in a process.
 
 mod detector;
+mod lazy_sam;
+mod observer;
 mod pool;
 pub mod runtime;
 mod sam;
 
+pub use observer::Observer;
+
 use detector::Detector;
-use runtime::{Cache, Engine, Runtime, Source};
+use lazy_sam::LazySam;
+use runtime::{Cache, Runtime, Source};
 use sam::Sam;
 use slidescout_core::{
     config::Config,
     error::{Error, Result},
     frame::Frame,
-    indicator::{Mask, Observation, PointerCrop, Segmenter, Sighting},
+    indicator::{Mask, Observation, PointerCrop, Segmenter, Sighting, WithMotion},
     inference::{Inference, infer_with},
 };
 use slidescout_io::text::note;
@@ -27,14 +32,6 @@ pub struct Models {
     detector: Option<Arc<Detector>>,
     sam: Option<Arc<LazySam>>,
     failure: Arc<OnceLock<String>>,
-}
-
-/// SAM is slow to load and large, and many runs never meet a hint.
-struct LazySam {
-    engine: Engine,
-    most_copies: usize,
-    graph: PathBuf,
-    loaded: OnceLock<Option<Sam>>,
 }
 
 impl Models {
@@ -101,55 +98,31 @@ impl Models {
         self.detector = Some(Arc::new(Detector::load(&engine).map_err(refused)?));
         if config.indicator.sam {
             let graph = runtime::sam_graph(cache, source)?;
-            self.sam =
-                Some(Arc::new(LazySam { engine, most_copies, graph, loaded: OnceLock::new() }));
+            self.sam = Some(Arc::new(LazySam::new(engine, graph, most_copies)));
         }
         Ok(())
     }
 
-    /// Does a frame's own share of the work: histograms and detection.
+    /// Does one frame's share of the work, by looks alone. An [`Observer`] sees motion too.
     pub fn observe(&self, frame: Frame, config: &Config) -> Observation {
-        let sightings = self.detect(&frame, config);
-        Observation::new(frame, sightings, config)
-    }
-
-    /// As [`Models::observe`], but a screen that has not changed since `before` costs no detection.
-    #[doc(hidden)]
-    pub fn observe_after(
-        &self,
-        before: Option<&Observation>,
-        frame: Frame,
-        config: &Config,
-    ) -> Observation {
-        match before
-            .map(Observation::seen)
-            .filter(|seen| seen.detector_ran && seen.frame.picture == frame.picture)
-        {
-            Some(same) => Observation::new(frame, Some(same.sightings.clone()), config),
-            None => self.observe(frame, config),
-        }
+        Observer::new(self, config).observe(frame)
     }
 
     #[doc(hidden)]
-    pub fn detect(&self, frame: &Frame, config: &Config) -> Option<Vec<Sighting>> {
-        let found = self.detector.as_ref()?.detect(&frame.picture, config.indicator.plausible);
+    pub fn detect(&self, picture: WithMotion, config: &Config) -> Option<Vec<Sighting>> {
+        let found = self.detector.as_ref()?.detect(picture, config.indicator.plausible);
         found.map_err(|cause| self.note_failure(cause)).ok()
     }
 }
 
 impl Segmenter for Models {
     fn segment(&self, pointer_crop: &PointerCrop) -> Option<Mask> {
-        let lazy = self.sam.as_ref()?;
-        let report = |cause| self.note_failure(cause);
-        let sam = lazy.loaded.get_or_init(|| {
-            Sam::load(&lazy.engine, &lazy.graph, lazy.most_copies).map_err(report).ok()
-        });
-        sam.as_ref()?.segment(pointer_crop).map_err(report).ok()
+        self.sam.as_ref()?.segment(pointer_crop).map_err(|cause| self.note_failure(cause)).ok()?
     }
 }
 
 /// Ranks gestures for frames of one screen, oldest first. Frames of another size than the last
-/// are left out. SAM runs once, on the likeliest pointer.
+/// are left out. SAM runs at most once, if the likeliest pointer's outline matters.
 pub fn infer(frames: &[Observation], models: &Models, config: &Config) -> Inference {
     infer_with(frames, config, |pointer_crop| models.segment(pointer_crop))
 }

@@ -4,11 +4,10 @@ use super::Stroke;
 use slidescout_core::{
     config::Config,
     frame::Frame,
-    gesture::Gesture,
     indicator::{Mask, PointerCrop, Segmenter},
     inference::infer_with,
 };
-use slidescout_models::Models;
+use slidescout_models::{Models, Observer};
 
 const ABLATIONS: [(&str, &str); 5] = [
     ("trajectory only", "gesture.widgets = false"),
@@ -51,7 +50,7 @@ pub fn run(
     config: &Config,
     others: &[Method],
 ) -> (Vec<Vec<Stroke>>, Option<Frame>) {
-    let frames: Vec<_> = frames.into_iter().map(|frame| models.observe(frame, config)).collect();
+    let frames = Observer::new(models, config).observe_all(frames);
     let mut masks: Vec<Mask> = Vec::new();
     let mut segment = |pointer_crop: &PointerCrop| {
         let known = masks.iter().find(|mask| mask.pointer_crop.is(pointer_crop)).cloned();
@@ -60,13 +59,8 @@ pub fn run(
     let configs = [config].into_iter().chain(others.iter().map(|method| &method.config));
     let inferences: Vec<_> =
         configs.map(|config| infer_with(&frames, config, &mut segment)).collect();
-    let stroke = |gesture: &Gesture| Stroke {
-        points: gesture.path().iter().map(|point| point.cast()).collect(),
-        score: Some((f64::from(gesture.score) * 1000.0).round() / 1000.0),
-        source: gesture.source,
-    };
     let clearest =
         inferences[0].hint.as_ref().map(|hint| &hint.pointer_crop.observation.seen().frame);
-    let ranked = inferences.iter().map(|found| found.gestures.iter().map(stroke).collect());
+    let ranked = inferences.iter().map(|found| found.gestures.iter().map(Stroke::from).collect());
     (ranked.collect(), clearest.cloned())
 }

@@ -5,11 +5,13 @@ mod methods;
 mod metrics;
 mod predictions;
 mod summary;
+mod truth;
 
 pub use methods::Method;
 pub use metrics::{Gate, MEASURES};
 pub use predictions::Predictions;
 pub use summary::{Group, Summary};
+pub use truth::{Truth, Wants};
 
 use metrics::{Chances, TRIES};
 use rayon::prelude::*;
@@ -18,12 +20,9 @@ use slidescout_core::{
     config::Config,
     error::{Error, Result},
     frame::Frame,
+    gesture::Gesture,
 };
-use slidescout_io::record::{
-    answer::{Answer, Labels, Place},
-    case::{self, Case},
-    footage,
-};
+use slidescout_io::record::{answer::Place, case};
 use slidescout_models::Models;
 use std::path::{Path, PathBuf};
 
@@ -42,32 +41,42 @@ pub struct Stroke {
     pub source: &'static str,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Wants {
-    Swipe,
-    Tap,
-    Nothing,
+impl From<&Gesture> for Stroke {
+    fn from(gesture: &Gesture) -> Self {
+        Self {
+            points: gesture.path().iter().map(|point| point.cast()).collect(),
+            score: Some((f64::from(gesture.score) * 1000.0).round() / 1000.0),
+            source: gesture.source,
+        }
+    }
 }
 
 /// What became of one case.
 pub struct Verdict {
-    pub name: String,
-    pub game: String,
-    pub hints: Vec<String>,
-    pub difficulty: Vec<String>,
-    pub answers: Vec<Answer>,
-    pub wants: Wants,
+    pub truth: Truth,
     /// Each with whether it is right.
     pub strokes: Vec<(Stroke, bool)>,
     /// The frame that shows the hint best, if it was asked for.
     pub frame: Option<Frame>,
-    baselines: [Chances; baselines::NAMES.len()],
+    baselines: Option<[Chances; baselines::NAMES.len()]>,
     /// For each other method, whether each of its strokes is right.
     others: Vec<Vec<bool>>,
 }
 
 impl Verdict {
+    /// Takes the strokes of the method under test, and then those of each other method.
+    pub fn new(truth: Truth, mut ranked: Vec<Vec<Stroke>>) -> Self {
+        ranked.iter_mut().for_each(|strokes| strokes.truncate(TRIES));
+        let are_right = |list: &Vec<Stroke>| list.iter().map(|one| truth.accepts(one)).collect();
+        Self {
+            strokes: ranked[0].iter().map(|one| (one.clone(), truth.accepts(one))).collect(),
+            others: ranked[1..].iter().map(are_right).collect(),
+            frame: None,
+            baselines: None,
+            truth,
+        }
+    }
+
     /// Of the first right stroke, from 1.
     pub fn rank(&self) -> Option<usize> {
         self.strokes.iter().position(|(_, is_right)| *is_right).map(|index| index + 1)
@@ -86,6 +95,29 @@ pub struct Evaluation {
     pub problems: Vec<Problem>,
     /// Cases that have no `answers` yet.
     pub unlabelled: Vec<String>,
+}
+
+impl Evaluation {
+    /// What `work` makes of each case. Those that it cannot use are noted.
+    pub fn gather<T: Send>(
+        &mut self,
+        entries: &[Entry],
+        work: impl Fn(&Entry) -> Result<Option<T>> + Sync,
+        done: impl Fn() + Sync,
+    ) -> Vec<T> {
+        let results: Vec<_> = entries.par_iter().map(&work).inspect(|_| done()).collect();
+        let mut made = Vec::new();
+        for (Entry { name, .. }, result) in entries.iter().zip(results) {
+            match result {
+                Ok(Some(one)) => made.push(one),
+                Ok(None) => self.unlabelled.push(name.clone()),
+                Err(error) => {
+                    self.problems.push(Problem { case: name.clone(), error: error.to_string() })
+                }
+            }
+        }
+        made
+    }
 }
 
 /// A case's folder, named by its path from the root of the set.
@@ -133,64 +165,20 @@ pub struct Evaluator<'a> {
 impl Evaluator<'_> {
     /// Uses every thread of the current rayon pool, and calls `done` after each case.
     pub fn run(&self, entries: &[Entry], done: impl Fn() + Sync) -> Evaluation {
-        let judged: Vec<_> =
-            entries.par_iter().map(|entry| self.judge(entry)).inspect(|_| done()).collect();
         let mut evaluation = Evaluation::default();
-        for (Entry { name, .. }, result) in entries.iter().zip(judged) {
-            match result {
-                Ok(Some(verdict)) => evaluation.verdicts.push(verdict),
-                Ok(None) => evaluation.unlabelled.push(name.clone()),
-                Err(error) => evaluation
-                    .problems
-                    .push(Problem { case: name.clone(), error: error.to_string() }),
-            }
-        }
+        evaluation.verdicts = evaluation.gather(entries, |entry| self.judge(entry), done);
         evaluation
     }
 
     fn judge(&self, entry: &Entry) -> Result<Option<Verdict>> {
-        let file = entry.folder.join(case::FILE_NAME);
-        let (case, labels) = (Case::read(&file)?, case::parse::<Labels>(&file)?);
-        let Some(answers) = labels.answers else { return Ok(None) };
-        let frames = footage::of_case(&case)?;
-        let (name, size) = (file.display(), frames[0].size);
-        if let Some(stated) = case.size().filter(|stated| *stated != size) {
-            return Err(Error::Input(format!(
-                "{name}: the answers are for {stated}, but the frames are {size}. Correct `width`, \
-                 `height` and the answers."
-            )));
-        }
-        let refusal =
-            |cause| Error::Input(format!("{name}: {cause}. Set it with `slidescout label`."));
-        answers
-            .iter()
-            .try_for_each(|answer| answer.check(size.extent().cast()))
-            .map_err(refusal)?;
-
-        let is_right =
-            |stroke: &Stroke| answers.iter().any(|answer| answer.accepts(&stroke.points));
-        let baselines = baselines::chances(&frames, &answers);
+        let Some((truth, frames)) = Truth::read(entry)? else { return Ok(None) };
+        let baselines = Some(baselines::chances(&frames, &truth.answers));
         let last = frames[frames.len() - 1].clone();
-        let (mut ranked, frame) = match self.subject {
+        let (ranked, frame) = match self.subject {
             Subject::Ours(models, others) => methods::run(frames, models, self.config, others),
             Subject::Predicted(predictions) => (vec![predictions.of(&entry.name)], None),
         };
-        ranked.iter_mut().for_each(|strokes| strokes.truncate(TRIES));
-        Ok(Some(Verdict {
-            name: entry.name.clone(),
-            game: labels.game.unwrap_or_else(|| entry.name.clone()),
-            hints: labels.hints.unwrap_or_default(),
-            difficulty: labels.difficulty.unwrap_or_default(),
-            wants: match answers.first() {
-                None => Wants::Nothing,
-                Some(Answer { tap: Some(_), .. }) => Wants::Tap,
-                Some(_) => Wants::Swipe,
-            },
-            strokes: ranked[0].iter().map(|stroke| (stroke.clone(), is_right(stroke))).collect(),
-            frame: self.keeps_frames.then(|| frame.unwrap_or(last)),
-            baselines,
-            others: ranked[1..].iter().map(|list| list.iter().map(is_right).collect()).collect(),
-            answers,
-        }))
+        let frame = self.keeps_frames.then(|| frame.unwrap_or(last));
+        Ok(Some(Verdict { frame, baselines, ..Verdict::new(truth, ranked) }))
     }
 }

@@ -1,7 +1,7 @@
 //! The figures of an evaluation, whole and broken down.
 
 use super::{
-    Evaluation, Method, Problem, Verdict, Wants, baselines,
+    Evaluation, Problem, Verdict, Wants, baselines,
     metrics::{Chances, Figures, certain, rounded},
 };
 use serde::Serialize;
@@ -32,11 +32,25 @@ pub struct Alarms {
     pub false_alarms: usize,
 }
 
+impl Alarms {
+    /// Why they do not pass, if they do not. With no such screens, nothing was checked.
+    pub fn unmet(&self, most: f64) -> Option<String> {
+        let Self { cases, false_alarms } = *self;
+        match cases {
+            0 => Some("--max-false-alarms needs cases with no hint, and there are none".into()),
+            _ => (false_alarms as f64 / cases as f64 > most).then(|| {
+                format!("{false_alarms} of {cases} screens with no hint got a gesture, above --max-false-alarms {most}")
+            }),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Ablation<'a> {
     name: &'a str,
     #[serde(flatten)]
     swipes: Figures,
+    taps: Figures,
     false_alarms: usize,
 }
 
@@ -69,7 +83,7 @@ fn figures<'a, 'b: 'a>(
     verdicts: impl IntoIterator<Item = &'a &'b Verdict>,
     chances: impl Fn(&Verdict) -> Chances,
 ) -> Figures {
-    Figures::of(verdicts.into_iter().map(|verdict| (verdict.game.as_str(), chances(verdict))))
+    Figures::of(verdicts.into_iter().map(|verdict| (verdict.truth.game.as_str(), chances(verdict))))
 }
 
 fn broken_down<'a>(
@@ -105,18 +119,19 @@ fn bands(verdicts: &[Verdict]) -> Vec<Band> {
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(evaluation: &'a Evaluation, others: &'a [Method]) -> Self {
+    pub fn of(evaluation: &'a Evaluation, others: &[&'a str]) -> Self {
         let verdicts = &evaluation.verdicts;
         let [swipes, taps, quiet] = [Wants::Swipe, Wants::Tap, Wants::Nothing]
-            .map(|wants| verdicts.iter().filter(|v| v.wants == wants).collect::<Vec<_>>());
-        let ablation = |(n, method): (usize, &'a Method)| Ablation {
-            name: &method.name,
+            .map(|wants| verdicts.iter().filter(|v| v.truth.wants() == wants).collect::<Vec<_>>());
+        let ablation = |(n, &name): (usize, &&'a str)| Ablation {
+            name,
             swipes: figures(&swipes, |verdict| certain(verdict.others[n].iter().copied())),
+            taps: figures(&taps, |verdict| certain(verdict.others[n].iter().copied())),
             false_alarms: quiet.iter().filter(|verdict| !verdict.others[n].is_empty()).count(),
         };
         let result = |verdict: &'a Verdict| CaseResult {
-            case: &verdict.name,
-            wants: verdict.wants,
+            case: &verdict.truth.name,
+            wants: verdict.truth.wants(),
             rank: verdict.rank(),
             gestures: verdict.strokes.len(),
         };
@@ -127,11 +142,14 @@ impl<'a> Summary<'a> {
                 cases: quiet.len(),
                 false_alarms: quiet.iter().filter(|verdict| !verdict.strokes.is_empty()).count(),
             },
-            by_hint: broken_down(&swipes, |verdict| &verdict.hints),
-            by_difficulty: broken_down(&swipes, |verdict| &verdict.difficulty),
-            by_game: broken_down(&swipes, |verdict| std::slice::from_ref(&verdict.game)),
+            by_hint: broken_down(&swipes, |verdict| &verdict.truth.hints),
+            by_difficulty: broken_down(&swipes, |verdict| &verdict.truth.difficulty),
+            by_game: broken_down(&swipes, |verdict| std::slice::from_ref(&verdict.truth.game)),
             baselines: (baselines::NAMES.into_iter().enumerate())
-                .map(|(n, name)| (name, figures(&swipes, |verdict| verdict.baselines[n])))
+                .filter(|_| verdicts.iter().all(|verdict| verdict.baselines.is_some()))
+                .map(|(n, name)| {
+                    (name, figures(&swipes, |verdict| verdict.baselines.unwrap_or_default()[n]))
+                })
                 .collect(),
             ablations: others.iter().enumerate().map(ablation).collect(),
             by_score: bands(verdicts),

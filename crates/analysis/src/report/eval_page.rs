@@ -67,7 +67,7 @@ fn scores(summary: &Summary) -> Markup {
 
 /// How bad it is, and what to call it.
 fn outcome(verdict: &Verdict) -> (usize, String) {
-    match (verdict.wants, verdict.rank(), verdict.strokes.is_empty()) {
+    match (verdict.truth.wants(), verdict.rank(), verdict.strokes.is_empty()) {
         (Wants::Nothing, _, true) => (0, "no hint, no gesture".into()),
         (Wants::Nothing, _, false) => (11, "false alarm".into()),
         (_, Some(rank), _) => (rank, format!("right at rank {rank}")),
@@ -78,9 +78,9 @@ fn outcome(verdict: &Verdict) -> (usize, String) {
 
 fn card(verdict: &Verdict) -> Markup {
     let (badness, label) = outcome(verdict);
-    let tags = [&verdict.hints[..], &verdict.difficulty].concat().join(", ");
+    let tags = [&verdict.truth.hints[..], &verdict.truth.difficulty].concat().join(", ");
     html! { article {
-        h3 { (verdict.name) }
+        h3 { (verdict.truth.name) }
         p { b.failed[badness > 10].late[(2..=10).contains(&badness)] { (label) } " " small { (tags) } }
         @if let Some(frame) = &verdict.frame { (picture(verdict, frame)) }
         @if !verdict.strokes.is_empty() { details { summary { "Gestures" } ol {
@@ -106,7 +106,7 @@ fn picture(verdict: &Verdict, frame: &Frame) -> Markup {
         verdict.strokes.iter().zip(1..verdict.strokes.len() + 1).rev().collect();
     strokes.sort_by_key(|(_, rank)| class(*rank) != "other");
     let marks = html! {
-        @for answer in &verdict.answers { (answer_marks(answer, unit)) }
+        @for answer in &verdict.truth.answers { (answer_marks(answer, unit)) }
         @for ((Stroke { points, .. }, _), rank) in strokes { (arrow(points, class(rank), unit)) }
     };
     screen("The screen, with the answer and the gestures", &frame.picture, view, marks)

@@ -3,7 +3,17 @@
 use crate::eval::{Group, MEASURES, Summary};
 
 pub fn eval_text(summary: &Summary) -> String {
-    let groups = summary.groups();
+    tables(summary, &summary.groups())
+}
+
+/// Without the breakdowns.
+pub fn eval_overview(summary: &Summary) -> String {
+    let mut groups = summary.groups();
+    groups.retain(|(title, _)| !title.starts_with("By "));
+    tables(summary, &groups)
+}
+
+fn tables(summary: &Summary, groups: &[Group]) -> String {
     let names = groups.iter().flat_map(|(_, rows)| rows).map(|(name, _)| name.chars().count());
     let width = names.max().unwrap_or(0).max(16);
     let mut blocks: Vec<String> = groups.iter().map(|group| table(group, width)).collect();

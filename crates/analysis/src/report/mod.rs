@@ -13,7 +13,7 @@ mod run_graph;
 mod run_page;
 
 pub use eval_page::eval_page;
-pub use eval_text::eval_text;
+pub use eval_text::{eval_overview, eval_text};
 pub use findings::findings_junit;
 pub use graph_dot::graph_dot;
 pub use html::document;

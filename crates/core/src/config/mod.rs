@@ -6,15 +6,19 @@ mod sections;
 pub use area::Area;
 pub use sections::*;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    evidence::Weights,
+};
 use serde::Deserialize;
 use toml::{Table, Value};
 
 const DEFAULT: &str = include_str!("../../../../configs/default.toml");
+const WEIGHTS: &str = include_str!("../../../../configs/weights.toml");
 const PAPER: &str = include_str!("../../../../configs/paper.toml");
 const VERSION: i64 = 1;
 
-/// All settings, checked. The keys are those of `configs/default.toml`.
+/// All settings, checked. The keys are those of `configs/default.toml` and `weights.toml`.
 #[derive(Clone, Debug)]
 pub struct Config {
     table: Table,
@@ -42,11 +46,14 @@ pub struct Config {
     pub explore: Explore,
     #[doc(hidden)]
     pub serve: Serve,
+    #[doc(hidden)]
+    pub weights: Weights,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let table = DEFAULT.parse().expect("default.toml is TOML");
+        let read = |text: &str| text.parse::<Table>().expect("the defaults are TOML");
+        let table = read(DEFAULT).into_iter().chain(read(WEIGHTS)).collect();
         Self::from_table(table).expect("default.toml is valid")
     }
 }
@@ -74,6 +81,12 @@ impl Config {
         let only = |key: &str, value: Value| Table::from_iter([(key.into(), value)]);
         self.merged(only(section, only(key, value.into()).into()))
             .map_err(|cause| Error::Input(format!("{flag}: {cause}")))
+    }
+
+    #[doc(hidden)]
+    pub fn with_weights(&self, weights: Weights) -> Self {
+        let within = Weights(weights.0.map(|weight| weight.clamp(-Weights::LIMIT, Weights::LIMIT)));
+        self.with_toml(&within.to_toml()).expect("each weight is in its range")
     }
 
     /// The keys that differ from the defaults, for a job to take along.
@@ -139,6 +152,7 @@ impl Config {
             browser: section(&table, "browser")?,
             explore: section(&table, "explore")?,
             serve: section(&table, "serve")?,
+            weights: section(&table, "weights")?,
             table,
         };
         let session = &config.session;
@@ -192,10 +206,14 @@ fn merge(known: &mut Table, changes: Table, prefix: &str) -> Result<(), String> 
     Ok(())
 }
 
+fn range_of(name: &str) -> Option<(f64, f64)> {
+    let listed = RANGES.iter().find(|(key, ..)| *key == name).map(|&(_, low, high)| (low, high));
+    listed
+        .or(name.starts_with("weights.").then(|| ((-Weights::LIMIT).into(), Weights::LIMIT.into())))
+}
+
 fn check_range(name: &str, value: &Value) -> Result<(), String> {
-    let Some(&(_, low, high)) = RANGES.iter().find(|(key, ..)| *key == name) else {
-        return Ok(());
-    };
+    let Some((low, high)) = range_of(name) else { return Ok(()) };
     match value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
         Some(number) if (low..=high).contains(&number) => Ok(()),
         _ => {
@@ -244,6 +262,7 @@ mod tests {
             ("[guard]\nkeep_out = [0, 0, 9, 9]", "[[0, "),
             ("[guard]\nkeep_out = [[9, 0, 1, 9]]", "left < right"),
             ("[guard]\nalso_leave_alone = ['']", "empty name"),
+            ("[weights]\nhand = nan", "`weights.hand`"),
             ("version = 2", "version 1"),
             ("[monitor", "line 1"),
         ] {
@@ -257,7 +276,7 @@ mod tests {
             for (key, value) in keys.as_table().into_iter().flatten() {
                 let name = format!("{section}.{key}");
                 let is_number = value.is_float() || value.is_integer();
-                assert_eq!(is_number, RANGES.iter().any(|(known, ..)| *known == name), "{name}");
+                assert_eq!(is_number, range_of(&name).is_some(), "{name}");
                 check_range(&name, value).unwrap();
             }
         }

@@ -46,6 +46,7 @@ pub enum Ranking {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Gestures {
     pub candidates: usize,
+    pub min_chance: f32,
     pub direct: bool,
     pub widgets: bool,
     pub lambda: f32,
@@ -176,6 +177,7 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("trajectory.min_travel", 0.0, 1.0),
     ("trajectory.min_period_ms", 200.0, 5000.0),
     ("gesture.candidates", 1.0, 100.0),
+    ("gesture.min_chance", 0.0, 1.0),
     ("gesture.lambda", 0.0, 1000.0),
     ("gesture.t_traj", 0.0, 2.0),
     ("gesture.distinct", 0.0, 0.5),

@@ -216,21 +216,25 @@ pub fn size_of(picture: &impl image::GenericImageView) -> Size {
     Size::new(picture.width(), picture.height())
 }
 
+#[inline]
 pub fn pixels_of(picture: &RgbImage) -> &[[u8; 3]] {
     picture.as_raw().as_chunks().0
 }
 
 /// The index of the pixel under `point`, or of the nearest one on the border.
+#[inline]
 pub fn index_at(picture: &RgbImage, point: Point) -> usize {
     let x = (point.x as u32).min(picture.width() - 1);
     ((point.y as u32).min(picture.height() - 1) * picture.width() + x) as usize
 }
 
+#[inline]
 pub fn colour_at(picture: &RgbImage, point: Point) -> [u8; 3] {
     pixels_of(picture)[index_at(picture, point)]
 }
 
 /// The largest difference in any channel.
+#[inline]
 pub fn colour_gap(a: [u8; 3], b: [u8; 3]) -> u8 {
     a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
 }

@@ -20,6 +20,25 @@ pub fn channel_peaks(row: &mut [u8], step: usize, peaks: &mut [u8]) {
     peaks.iter_mut().zip(row.iter().step_by(3 * step)).for_each(|(peak, value)| *peak = *value);
 }
 
+/// The largest difference in any channel of each block of 2 by 2 pixels, from two rows of each picture.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn block_gaps(a: [&[u8]; 2], b: [&[u8]; 2], gaps: &mut [u8]) {
+    const AT_ONCE: usize = 64;
+    for (to, start) in gaps.chunks_mut(AT_ONCE).zip((0..).step_by(6 * AT_ONCE)) {
+        let (mut bytes, span) = ([0u8; 6 * AT_ONCE], start..start + 6 * to.len());
+        let upper = a[0][span.clone()].iter().zip(&b[0][span.clone()]);
+        let lower = a[1][span.clone()].iter().zip(&b[1][span]);
+        for (gap, ((a, b), (c, d))) in bytes.iter_mut().zip(upper.zip(lower)) {
+            *gap = a.abs_diff(*b).max(c.abs_diff(*d));
+        }
+        let mut peaks = [0u8; 6 * AT_ONCE];
+        for (n, peak) in peaks.iter_mut().enumerate().take(6 * AT_ONCE - 5) {
+            *peak = bytes[n..n + 6].iter().fold(0, |most, gap| most.max(*gap));
+        }
+        to.iter_mut().zip(peaks.as_chunks::<6>().0).for_each(|(gap, block)| *gap = block[0]);
+    }
+}
+
 /// Sorts `rows` column by column, as far as it takes to put each median in the middle row.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn sort_upper_half(rows: &mut [Vec<u8>]) {
@@ -53,6 +72,17 @@ mod tests {
                 assert_eq!(median, values.select_nth_unstable(count / 2).1);
             }
         }
+    }
+
+    #[test]
+    fn a_block_has_the_largest_gap_of_its_four_pixels() {
+        let (rows, mut gaps) = ([noise(9).concat(), noise(10).concat()], [0; 150]);
+        let [a, b] = [0, 1].map(|n| [&rows[n][..], &rows[n][900..]]);
+        block_gaps(a, b, &mut gaps);
+        let gap = |n: usize| {
+            (0..12).map(|at| a[at / 6][6 * n + at % 6].abs_diff(b[at / 6][6 * n + at % 6])).max()
+        };
+        assert_eq!(gaps.map(Some), std::array::from_fn(gap));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! A gesture before ranking, in working pixels, with the explanation that it stands for.
 
-use crate::frame::Point;
+use crate::{evidence::Evidence, frame::Point};
 
 /// How far from the middle of a usual piece a touch still hits it, as a share of the shorter side.
 pub const USUAL_REACH: f32 = 0.07;
@@ -10,7 +10,7 @@ pub struct Candidate {
     pub path: Vec<Point>,
     /// What else would work, if this is what the game wants.
     pub wanted: Wanted,
-    pub weight: f32,
+    pub evidence: Evidence,
     pub source: &'static str,
 }
 
@@ -23,23 +23,16 @@ pub enum Wanted {
 }
 
 impl Candidate {
-    pub fn new(path: Vec<Point>, weight: f32, source: &'static str, side: f32) -> Self {
-        Self { path, wanted: Wanted::Places([USUAL_REACH * side; 2]), weight, source }
+    pub fn new(path: Vec<Point>, evidence: Evidence, source: &'static str, side: f32) -> Self {
+        Self { path, wanted: Wanted::Places([USUAL_REACH * side; 2]), evidence, source }
     }
 
-    /// The bends of `path`, between other ends.
-    pub fn between(
-        path: &[Point],
-        [start, end]: [Point; 2],
-        weight: f32,
-        source: &'static str,
-        side: f32,
-    ) -> Self {
-        let bends = &path[1..path.len() - 1];
-        Self::new([&[start], bends, &[end]].concat(), weight, source, side)
+    pub fn with(self, more: Evidence) -> Self {
+        Self { evidence: self.evidence + more, ..self }
     }
+}
 
-    pub fn weighing(self, factor: f32) -> Self {
-        Self { weight: self.weight * factor, ..self }
-    }
+/// The bends of `path`, between other ends.
+pub fn between(path: &[Point], [start, end]: [Point; 2]) -> Vec<Point> {
+    [&[start], &path[1..path.len() - 1], &[end]].concat()
 }

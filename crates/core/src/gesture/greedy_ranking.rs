@@ -4,12 +4,10 @@
 use super::{Candidate, Wanted};
 use crate::frame::{Point, direction, distance_to_path};
 
-const MAX_WEIGHED: usize = 220;
+const MAX_WEIGHED: usize = 90;
 /// Of games whose hint bends, the share that only care where the stroke ends.
 const ANY_ROUTE: f32 = 0.3;
 const STRICT: f32 = 0.3;
-/// A failure also casts doubt on the whole reading that the try came from.
-const FAITH_AFTER_FAILURE: f32 = 0.75;
 
 /// Near 1 well within `reach`, and near 0 well outside it.
 fn within(distance: f32, reach: f32) -> f32 {
@@ -51,34 +49,19 @@ fn works(tried: &[Point], truth: &Candidate, side: f32) -> f32 {
     }
 }
 
-/// Games accept more than the explanations allow for. Fitted to how often each chance came true.
-fn calibrated(chance: f32) -> f32 {
-    let odds = (chance / (1.0 - chance).max(1e-3)).powf(0.85) * 4.7;
-    odds / (1.0 + odds)
-}
-
-/// Candidates in the order to try them, each with the chance that it is right. `admit` may refuse
-/// one, and the list ends when it has taken `count`.
+/// Takes candidates with their chances, the likeliest first. Gives them in the order to try them,
+/// each with the chance that it works. `admit` may refuse one, and the list ends at `count`.
 pub fn choose(
-    readings: Vec<Vec<Candidate>>,
+    all: &[(Candidate, f32)],
     count: usize,
     side: f32,
     mut admit: impl FnMut(&Candidate, f32) -> bool,
 ) {
-    let mut all: Vec<(usize, Candidate)> = Vec::new();
-    for (reading, mut candidates) in readings.into_iter().enumerate() {
-        candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        all.extend(
-            candidates.into_iter().take(MAX_WEIGHED.max(4 * count) / 3).map(|c| (reading, c)),
-        );
-    }
-    all.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
-    let (readings, candidates): (Vec<usize>, Vec<Candidate>) =
-        all.into_iter().take(MAX_WEIGHED.max(4 * count)).unzip();
+    let (candidates, weights): (Vec<&Candidate>, Vec<f32>) =
+        all.iter().take(MAX_WEIGHED.max(4 * count)).map(|(one, chance)| (one, *chance)).unzip();
     let table: Vec<Vec<f32>> = (candidates.iter())
         .map(|tried| candidates.iter().map(|truth| works(&tried.path, truth, side)).collect())
         .collect();
-    let weights: Vec<f32> = candidates.iter().map(|candidate| candidate.weight).collect();
     let chance = |tried: usize, weights: &[f32]| -> f32 {
         table[tried].iter().zip(weights).map(|(works, weight)| works * weight).sum()
     };
@@ -92,13 +75,8 @@ pub fn choose(
         untried = gains.into_iter().map(|(_, n)| n).collect();
         while let Some(best) = untried.pop() {
             let score = ceiling.min(chance(best, &weights));
-            if admit(&candidates[best], calibrated(score)) {
+            if admit(candidates[best], score) {
                 left.iter_mut().zip(&table[best]).for_each(|(left, works)| *left *= 1.0 - works);
-                let siblings = left
-                    .iter_mut()
-                    .zip(&readings)
-                    .filter(|(_, reading)| **reading == readings[best]);
-                siblings.for_each(|(left, _)| *left *= FAITH_AFTER_FAILURE);
                 (taken, ceiling) = (taken + 1, score);
                 break;
             }
@@ -112,19 +90,17 @@ mod tests {
 
     #[test]
     fn a_different_explanation_comes_before_a_heavier_near_copy() {
-        let drag = |end: f32, weight, source| Candidate {
-            path: vec![Point::zeros(), Point::new(end, 0.0)],
-            wanted: Wanted::Places([20.0; 2]),
-            weight,
-            source,
+        let drag = |end: f32, chance, source| {
+            let path = vec![Point::zeros(), Point::new(end, 0.0)];
+            (Candidate::new(path, Default::default(), source, 288.0), chance)
         };
         let all =
-            vec![drag(100.0, 0.45, "best"), drag(108.0, 0.35, "copy"), drag(-100.0, 0.2, "other")];
+            [drag(100.0, 0.45, "best"), drag(108.0, 0.35, "copy"), drag(-100.0, 0.2, "other")];
         let mut order = Vec::new();
-        choose(vec![all], 2, 288.0, |candidate, score| {
+        choose(&all, 2, 288.0, |candidate, score| {
             order.push((candidate.source, (score * 10.0).round()));
             true
         });
-        assert_eq!(order, [("best", 9.0), ("other", 6.0)]);
+        assert_eq!(order, [("best", 8.0), ("other", 2.0)]);
     }
 }

@@ -1,4 +1,4 @@
-//! From trajectories to ranked gestures.
+//! From readings to ranked gestures.
 
 mod candidate;
 mod controls;
@@ -13,8 +13,9 @@ mod salient_objects;
 mod widget;
 
 pub use controls::controls;
-pub use proposals::{edges, propose_controls, propose_widgets};
-pub use ranking::Ranker;
+pub use proposals::{edges, propose_controls, propose_specks, propose_widgets};
+pub use ranking::{LEAST_CHANCE, Readings};
+pub use salient_objects::{SalientObject, objects};
 
 use crate::frame::{Point, along_path, path_length};
 use candidate::{Candidate, USUAL_REACH, Wanted};
@@ -51,7 +52,7 @@ pub struct Gesture {
     pub duration_ms: u32,
     /// Time spent at the last point.
     pub rest_ms: u32,
-    /// An estimate of the chance that it is right, from 0 to 1. It never rises down a ranking.
+    /// The chance that it is right, from 0 to 1. It never rises down a ranking.
     pub score: f32,
     /// How it was derived, such as `direct` or `widget`.
     pub source: &'static str,

@@ -40,6 +40,26 @@ pub fn propose_controls(picture: &RgbImage) -> Vec<Rect> {
     outlined(picture, 280.0, 9.0)
 }
 
+/// Dots and dashes, and small letters too.
+pub fn propose_specks(picture: &RgbImage) -> Vec<Rect> {
+    let mut marks = edges(picture);
+    marks.iter_mut().for_each(|value| *value = u8::from(*value > CONTRASTS[1]));
+    let is_small = |bounds: &Rect| bounds.extent().min() >= 4.0 && bounds.extent().max() <= 18.0;
+    boxes(&marks).map(|(bounds, _)| bounds).filter(is_small).take(MAX_WIDGETS).collect()
+}
+
+/// The box and the area of each region.
+fn boxes(mask: &GrayImage) -> impl Iterator<Item = (Rect, f32)> + use<> {
+    let runs = runs(mask);
+    let (regions, count) = regions(&runs, Connectivity::Four);
+    let mut found: Vec<Option<(Rect, f32)>> = vec![None; count];
+    for (run, region) in runs.iter().map(bounds).zip(regions) {
+        let (bounds, area) = found[region].get_or_insert((run, 0.0));
+        (*bounds, *area) = (bounds.union(&run), *area + run.area());
+    }
+    found.into_iter().flatten()
+}
+
 fn outlined(picture: &RgbImage, longest_side: f32, most_stretched: f32) -> Vec<Rect> {
     let contrast = edges(picture);
     let mut widgets: Vec<Rect> = Vec::new();
@@ -47,14 +67,7 @@ fn outlined(picture: &RgbImage, longest_side: f32, most_stretched: f32) -> Vec<R
         // Outlines and the flat areas between them get two colours, so one pass labels both.
         let mut split = contrast.clone();
         split.iter_mut().for_each(|value| *value = 1 + u8::from(*value > threshold));
-        let runs = runs(&split);
-        let (regions, count) = regions(&runs, Connectivity::Four);
-        let mut found: Vec<Option<(Rect, f32)>> = vec![None; count];
-        for (run, region) in runs.iter().map(bounds).zip(regions) {
-            let (bounds, area) = found[region].get_or_insert((run, 0.0));
-            (*bounds, *area) = (bounds.union(&run), *area + run.area());
-        }
-        for (bounds, area) in found.into_iter().flatten() {
+        for (bounds, area) in boxes(&split) {
             let (short, long) = (bounds.extent().min(), bounds.extent().max());
             let is_widget = short >= 12.0
                 && long <= longest_side

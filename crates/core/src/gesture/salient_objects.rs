@@ -5,8 +5,6 @@ use image::RgbImage;
 
 /// The side of a typical piece, as a share of the screen's shorter side.
 const USUAL_SIZE: f32 = 0.15;
-/// The salience that a glow adds to the widget in it, or has alone.
-const GLOW: f32 = 1.6;
 
 #[derive(Clone, Copy)]
 pub struct SalientObject {
@@ -14,23 +12,15 @@ pub struct SalientObject {
     /// About 1 for a piece in plain view.
     pub salience: f32,
     pub is_lit: bool,
-    /// Whether the pointer carries a ghost of it.
-    pub is_original: bool,
 }
 
 /// The widgets, and the places that the hint lights up.
-pub fn objects(
-    picture: &RgbImage,
-    widgets: &[Rect],
-    lit: &[Rect],
-    originals: &[Rect],
-) -> Vec<SalientObject> {
+pub fn objects(picture: &RgbImage, widgets: &[Rect], lit: &[Rect]) -> Vec<SalientObject> {
     let side = size_of(picture).shorter_side();
     let object = |&bounds: &Rect| SalientObject {
         bounds,
         salience: salience(picture, &bounds, side),
         is_lit: false,
-        is_original: originals.contains(&bounds),
     };
     let mut objects: Vec<SalientObject> = widgets.iter().map(object).collect();
     for glow in lit {
@@ -39,13 +29,8 @@ pub fn objects(
         };
         let appeal = |object: &SalientObject| object.salience * glow.overlap(&object.bounds);
         match objects.iter_mut().filter(is_in_it).max_by(|a, b| appeal(a).total_cmp(&appeal(b))) {
-            Some(object) => (object.salience, object.is_lit) = (object.salience + GLOW, true),
-            None => objects.push(SalientObject {
-                bounds: *glow,
-                salience: GLOW,
-                is_lit: true,
-                is_original: false,
-            }),
+            Some(object) => object.is_lit = true,
+            None => objects.push(SalientObject { is_lit: true, ..object(glow) }),
         }
     }
     objects
@@ -69,7 +54,7 @@ fn salience(picture: &RgbImage, bounds: &Rect, side: f32) -> f32 {
 /// Where to touch a thing. A pointer that was seen on it knows best, unless it was near the rim.
 pub fn aim(bounds: &Rect, seen: Point) -> Point {
     let core = bounds.extent() / 4.0;
-    match bounds.contains(seen) {
+    match bounds.grown(4.0).contains(seen) {
         true => seen.sup(&(bounds.min + core)).inf(&(bounds.max - core)),
         false => bounds.centre(),
     }

@@ -1,6 +1,14 @@
 //! Widget pairs, ranked by the paper's f(s, e).
 
-use crate::frame::{Point, Rect, direction};
+use crate::{
+    config,
+    frame::{Point, Rect, direction},
+};
+
+/// Whether the paper would put widget pairs first.
+pub fn is_long(path: &[Point], screen: &Rect, config: &config::Gestures) -> bool {
+    (path[path.len() - 1] - path[0]).component_div(&screen.extent()).norm() >= config.t_traj
+}
 
 /// Equation 3 of the paper, for a track from `start` to `end`:
 /// `-dist(S, s) - dist(E, e) - λ dist(e, L')`, where `L'` runs through `s` parallel to the track.
@@ -17,7 +25,7 @@ pub struct Pair {
 
 /// The best `count` pairs of widgets that run the track's way, best first.
 pub fn pairs(widgets: &[Rect], track: (Point, Point), lambda: f32, count: usize) -> Vec<Pair> {
-    let mut pairs: Vec<Pair> = (widgets.iter())
+    let mut pairs: Vec<Pair> = (widgets.iter().filter(|_| count > 0))
         .flat_map(|s| widgets.iter().map(move |e| (s, e)))
         .filter(|(s, e)| !s.contains(e.centre()))
         .filter(|(s, e)| (e.centre() - s.centre()).dot(&(track.1 - track.0)) > 0.0)

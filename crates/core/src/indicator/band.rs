@@ -9,6 +9,10 @@ const CELL: f32 = 3.0;
 /// The distance along the band, in cells, from one point of its middle line to the next.
 const SLICE: usize = 3;
 
+/// In place of a count of steps, for cells that are not reached yet and that cannot be.
+const OPEN: usize = usize::MAX;
+const SHUT: usize = OPEN - 1;
+
 pub struct Band {
     pub middle: Vec<Point>,
     /// Of a typical slice, and of nearly the widest. A loop or a fork is very wide.
@@ -18,47 +22,40 @@ pub struct Band {
 
 impl Band {
     /// Gaps of up to `reach` cells do not break it.
-    pub fn of(patch: &Patch, reach: i32) -> Option<Self> {
-        let [columns, rows] = (patch.bounds.extent() / CELL).map(|side| side as i32 + 1).into();
+    pub fn of(patch: &Patch, reach: usize) -> Option<Self> {
+        // With a margin that stays shut, no step needs a check.
+        let (spread, margin) = (reach / 2, reach / 2 + 1);
+        let [columns, rows] =
+            (patch.bounds.extent() / CELL).map(|side| side as usize + 1 + 2 * margin).into();
         let index = |point: &Point| {
             let cell = (point - patch.bounds.min) / CELL;
-            (cell.y as i32 * columns + cell.x as i32) as usize
+            (cell.y as usize + margin) * columns + cell.x as usize + margin
         };
-        let mut is_open = vec![false; (columns * rows) as usize];
-        let offsets = |reach: i32| {
-            (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| (dx, dy)))
-        };
-        let around = |at: usize, reach: i32| {
-            let (x, y) = (at as i32 % columns, at as i32 / columns);
-            let is_inside =
-                move |(x, y): &(i32, i32)| (0..columns).contains(x) && (0..rows).contains(y);
-            offsets(reach)
-                .map(move |(dx, dy)| (x + dx, y + dy))
-                .filter(is_inside)
-                .map(|(x, y)| (y * columns + x) as usize)
-        };
-        let mut cells: Vec<usize> = patch.pixels.iter().map(index).collect();
-        cells.sort_unstable();
-        cells.dedup();
-        cells
-            .iter()
-            .flat_map(|&cell| around(cell, reach / 2))
-            .for_each(|cell| is_open[cell] = true);
+        let (mut is_lit, mut unvisited) = (vec![false; columns * rows], vec![SHUT; columns * rows]);
+        patch.pixels.iter().for_each(|pixel| is_lit[index(pixel)] = true);
+        let cells: Vec<usize> = (0..is_lit.len()).filter(|&cell| is_lit[cell]).collect();
+        for corner in cells.iter().map(|cell| cell - spread * (columns + 1)) {
+            for row in 0..2 * spread + 1 {
+                unvisited[corner + row * columns..][..2 * spread + 1].fill(OPEN);
+            }
+        }
         let steps_from = |first: usize| {
-            let (mut steps, mut queue) = (vec![usize::MAX; is_open.len()], VecDeque::from([first]));
+            let (mut steps, mut queue) = (unvisited.clone(), VecDeque::from([first]));
             steps[first] = 0;
             while let Some(at) = queue.pop_front() {
-                for next in around(at, 1) {
-                    if is_open[next] && steps[next] == usize::MAX {
-                        steps[next] = steps[at] + 1;
-                        queue.push_back(next);
+                for middle in [at - columns, at, at + columns] {
+                    for next in middle - 1..middle + 2 {
+                        if steps[next] == OPEN {
+                            steps[next] = steps[at] + 1;
+                            queue.push_back(next);
+                        }
                     }
                 }
             }
             steps
         };
         let farthest = |steps: &[usize]| {
-            cells.iter().copied().filter(|&c| steps[c] != usize::MAX).max_by_key(|&c| steps[c])
+            cells.iter().copied().filter(|&c| steps[c] != OPEN).max_by_key(|&c| steps[c])
         };
         let onward = steps_from(farthest(&steps_from(cells[cells.len() / 2]))?);
         let back = steps_from(farthest(&onward)?);
@@ -66,7 +63,7 @@ impl Band {
         // Measured from both ends, slices lie square across the band and not round a corner of it.
         let longest = onward[farthest(&onward)?];
         let mut slices: Vec<Vec<Point>> = vec![Vec::new(); longest / SLICE + 1];
-        for point in patch.pixels.iter().filter(|point| onward[index(point)] != usize::MAX) {
+        for point in patch.pixels.iter().filter(|point| onward[index(point)] != OPEN) {
             let along = (longest + onward[index(point)]).saturating_sub(back[index(point)]) / 2;
             slices[along / SLICE].push(*point);
         }

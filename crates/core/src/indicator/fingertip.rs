@@ -23,29 +23,23 @@ pub fn active_point(sighting: &Sighting, mask: &[Point], rule: ActivePoint) -> P
     point.unwrap_or(sighting.tip)
 }
 
-/// Where else a pointer may act, from its `active` point, each with its odds against that.
-pub fn other_points(sighting: &Sighting, mask: &[Point], active: Point) -> Vec<(Point, f32)> {
-    let (centre, size) = (sighting.bounds.centre(), sighting.size());
+/// From a pointer's `active` point to where else it may act. A hand may push a ring or a piece
+/// ahead of its finger.
+pub fn other_points(sighting: &Sighting, mask: &[Point], active: Point) -> Vec<Point> {
+    let centre = sighting.bounds.centre();
     let places = match sighting.kind {
-        Kind::Arrow => vec![(centre, 0.6), (centre.lerp(&active, -1.0), 0.2)],
-        Kind::Hand | Kind::Tool if sighting.score >= 0.55 => {
-            vec![(centre, 0.015), (active + sighting.heading * 0.3 * size, 0.03)]
-        }
+        Kind::Arrow => vec![centre],
+        Kind::Hand | Kind::Tool => vec![active + sighting.heading * 0.3 * sighting.size()],
         // Either end of a long thing may be its point.
-        _ => {
+        Kind::Mover => {
             let farthest = |from: Point| {
                 mask.iter().copied().max_by(|a, b| (a - from).norm().total_cmp(&(b - from).norm()))
             };
-            let ends =
-                farthest(centre).into_iter().flat_map(|end| [Some(end), farthest(end)]).flatten();
-            ends.map(|end| (end, 0.25)).chain([(centre, 0.4)]).collect()
+            let ends = farthest(centre).into_iter().flat_map(|end| [Some(end), farthest(end)]);
+            ends.flatten().chain([centre]).collect()
         }
     };
-    places
-        .into_iter()
-        .map(|(place, odds)| (place - active, odds))
-        .filter(|(shift, _)| shift.norm() > 8.0)
-        .collect()
+    places.into_iter().map(|place| place - active).filter(|shift| shift.norm() > 8.0).collect()
 }
 
 /// The middle of the mask's last few rows in a direction.

@@ -1,5 +1,6 @@
 //! Where the hint is in a frame.
 
+mod background;
 pub mod band;
 pub mod fingertip;
 mod look;
@@ -9,6 +10,7 @@ pub mod patches;
 pub mod regions;
 pub mod template;
 
+pub use background::{Background, WithMotion};
 pub use look::Look;
 pub use mask::{Mask, PointerCrop, Segmenter};
 

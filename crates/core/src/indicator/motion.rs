@@ -4,63 +4,115 @@ use super::{
     Seen, Sighting,
     patches::{self, STEP},
 };
-use crate::frame::{Point, Rect, index_at, pixels_of, rows, size_of};
+use crate::{
+    frame::{Point, Rect, index_at, pixels_of, rows, size_of},
+    monitor::{CELL_SIDE, Cells},
+};
 use image::{GrayImage, RgbImage};
-use std::cell::OnceCell;
+use std::{cell::OnceCell, ops::Range};
 
-const COMPARED_FRAMES: usize = 16;
-const MEDIAN_FRAMES: usize = 13;
+const COMPARED_FRAMES: usize = 8;
+const MEDIAN_FRAMES: usize = 11;
 const MAX_PROBES: usize = 900;
 
-/// The median picture, leaving out each frame's `covered` boxes wherever another frame shows more.
-pub fn background(frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
-    let count = frames.len().min(MEDIAN_FRAMES);
-    let chosen: Vec<usize> = (0..count).map(|n| n * frames.len() / count).collect();
-    let size = size_of(&frames[0].frame.picture);
-    let (width, mut median) = (size.width as usize, RgbImage::new(size.width, size.height));
-    let (mut layers, mut coverers) = (vec![vec![0u8; 3 * width]; count], vec![0u16; width]);
-    let spans: Vec<Vec<_>> =
-        covered.iter().map(|parts| parts.iter().map(|part| part.spans(size)).collect()).collect();
-    for (y, to) in median.chunks_exact_mut(3 * width).enumerate() {
-        let mut touched = width..0;
-        for (bit, (layer, &index)) in layers.iter_mut().zip(&chosen).enumerate() {
-            layer
-                .copy_from_slice(&frames[index].frame.picture.as_raw()[y * to.len()..][..to.len()]);
-            for (columns, _) in spans[index].iter().filter(|(_, rows)| rows.contains(&(y as u32))) {
-                let columns = columns.start as usize..columns.end as usize;
-                touched = touched.start.min(columns.start)..touched.end.max(columns.end);
-                coverers[columns].iter_mut().for_each(|bits| *bits |= 1 << bit);
-            }
-        }
-        for x in touched {
-            let mut bits = std::mem::take(&mut coverers[x]);
-            let hidden = bits.count_ones() as usize;
-            // Black and white by turns cancel out in a median.
-            for turn in 0..if hidden < count { hidden } else { 0 } {
-                layers[bits.trailing_zeros() as usize][3 * x..][..3].fill([0, 255][turn % 2]);
-                bits &= bits - 1;
-            }
-        }
-        rows::sort_upper_half(&mut layers);
-        to.copy_from_slice(&layers[count / 2]);
-    }
-    median
+/// Where anything changes in a run of frames. Most of a screen never does, and needs no work.
+pub struct Stirred {
+    cells: GrayImage,
+    /// The rows of each band of cells that has any, with its columns from the first to the last.
+    bands: Vec<(Range<usize>, Range<usize>)>,
 }
 
-/// The largest difference in any channel, in each pixel of a mask.
-pub fn gaps(a: &RgbImage, b: &RgbImage) -> GrayImage {
-    let mut gaps = GrayImage::new(a.width() / STEP, a.height() / STEP);
-    let (columns, pitch) = (gaps.width() as usize, a.width() as usize * 3);
-    let mut row = vec![0u8; pitch];
-    let bands = a.chunks_exact(2 * pitch).zip(b.chunks_exact(2 * pitch));
-    for (to, (a, b)) in gaps.chunks_exact_mut(columns).zip(bands) {
-        row.fill(0);
-        for start in [0, 3, pitch, pitch + 3] {
-            rows::raise_to_gaps(&mut row, &a[start..], &b[start..]);
-        }
-        rows::channel_peaks(&mut row, STEP as usize, to);
+impl Stirred {
+    pub fn among(frames: &[&Seen]) -> Self {
+        let cells = Cells::stirred(&frames.iter().map(|seen| &seen.cells).collect::<Vec<_>>());
+        let size = size_of(&frames[0].frame.picture);
+        // The last cell stands for the few pixels beyond it too.
+        let pixels = |span: Range<usize>, count: u32, limit: u32| {
+            let end = if span.end == count as usize {
+                limit as usize
+            } else {
+                span.end * CELL_SIDE as usize
+            };
+            span.start * CELL_SIDE as usize..end
+        };
+        let band = |(y, row): (usize, &[u8])| {
+            let span = row.iter().position(|on| *on > 0)?..row.iter().rposition(|on| *on > 0)? + 1;
+            Some((
+                pixels(y..y + 1, cells.height(), size.height),
+                pixels(span, cells.width(), size.width),
+            ))
+        };
+        let bands =
+            cells.chunks_exact(cells.width() as usize).enumerate().filter_map(band).collect();
+        Self { cells, bands }
     }
-    gaps
+
+    fn touches(&self, area: &Rect) -> bool {
+        let in_cells = Rect { min: area.min / CELL_SIDE as f32, max: area.max / CELL_SIDE as f32 };
+        in_cells.pixels(size_of(&self.cells)).any(|(x, y)| self.cells.get_pixel(x, y)[0] > 0)
+    }
+
+    /// The median picture, leaving out each frame's `covered` boxes wherever another shows more.
+    pub fn background(&self, frames: &[&Seen], covered: &[Vec<Rect>]) -> RgbImage {
+        let count = frames.len().min(MEDIAN_FRAMES);
+        let chosen: Vec<usize> = (0..count).map(|n| n * frames.len() / count).collect();
+        let mut median = frames[frames.len() - 1].frame.picture.clone();
+        let (size, mut layers) = (size_of(&median), vec![Vec::new(); count]);
+        for (band, columns) in &self.bands {
+            let bytes = |y: usize| {
+                3 * (y * size.width as usize + columns.start)
+                    ..3 * (y * size.width as usize + columns.end)
+            };
+            let mut coverers = vec![0u16; band.len() * columns.len()];
+            for (bit, (layer, &index)) in layers.iter_mut().zip(&chosen).enumerate() {
+                layer.clear();
+                band.clone()
+                    .for_each(|y| layer.extend(&frames[index].frame.picture.as_raw()[bytes(y)]));
+                for (across, down) in covered[index].iter().map(|part| part.spans(size)) {
+                    let within = |span: Range<u32>, of: &Range<usize>| {
+                        let place = |at: u32| (at as usize).clamp(of.start, of.end) - of.start;
+                        place(span.start)..place(span.end)
+                    };
+                    for y in within(down, band) {
+                        let row =
+                            &mut coverers[y * columns.len()..][within(across.clone(), columns)];
+                        row.iter_mut().for_each(|bits| *bits |= 1 << bit);
+                    }
+                }
+            }
+            for (pixel, mut bits) in coverers.into_iter().enumerate().filter(|(_, bits)| *bits != 0)
+            {
+                let hidden = bits.count_ones() as usize;
+                // Black and white by turns cancel out in a median.
+                for turn in 0..if hidden < count { hidden } else { 0 } {
+                    layers[bits.trailing_zeros() as usize][3 * pixel..][..3]
+                        .fill([0, 255][turn % 2]);
+                    bits &= bits - 1;
+                }
+            }
+            rows::sort_upper_half(&mut layers);
+            for (y, row) in band.clone().zip(layers[count / 2].chunks_exact(3 * columns.len())) {
+                median.as_mut()[bytes(y)].copy_from_slice(row);
+            }
+        }
+        median
+    }
+
+    /// The largest difference in any channel, in each pixel of a mask.
+    pub fn gaps(&self, a: &RgbImage, b: &RgbImage) -> GrayImage {
+        let mut gaps = GrayImage::new(a.width() / STEP, a.height() / STEP);
+        let (width, pitch) = (gaps.width() as usize, a.width() as usize * 3);
+        for (band, columns) in &self.bands {
+            let span = columns.start / 2..columns.end / 2;
+            for y in band.start / 2..band.end / 2 {
+                let [upper, lower] = [2 * y, 2 * y + 1].map(|y| y * pitch + 6 * span.start);
+                let both =
+                    |picture| [upper, lower].map(|start| &RgbImage::as_raw(picture)[start..]);
+                rows::block_gaps(both(a), both(b), &mut gaps.as_mut()[y * width..][span.clone()]);
+            }
+        }
+        gaps
+    }
 }
 
 /// A mask has too few pixels to wrap this, and with a check it would not be vectorised.
@@ -82,13 +134,8 @@ impl Changes {
     }
 
     pub fn at(&self, point: Point) -> bool {
-        point.x >= 0.0 && point.y >= 0.0 && self.at_pixel([point.x as i32, point.y as i32])
-    }
-
-    /// As [`Changes::at`], for a whole working pixel.
-    pub fn at_pixel(&self, [x, y]: [i32; 2]) -> bool {
-        let (x, y, width) = (x as u32 / STEP, y as u32 / STEP, self.mask.width());
-        x < width && y < self.mask.height() && self.mask.as_raw()[(y * width + x) as usize] != 0
+        let on = self.mask.get_pixel_checked(point.x as u32 / STEP, point.y as u32 / STEP);
+        point.x >= 0.0 && point.y >= 0.0 && on.is_some_and(|on| on[0] != 0)
     }
 
     /// Places spread over the change: every other one at most.
@@ -116,10 +163,19 @@ pub fn threshold_for(gaps: &[GrayImage], usual: u8) -> u8 {
 
 /// The share of the other frames in which the place of a sighting looks different.
 /// Scenery that merely resembles a hand scores zero.
-pub fn liveliness(frames: &[&Seen], index: usize, sighting: &Sighting, threshold: u8) -> f32 {
-    const GRID: usize = 9;
+pub fn liveliness(
+    frames: &[&Seen],
+    stirred: &Stirred,
+    index: usize,
+    sighting: &Sighting,
+    threshold: u8,
+) -> f32 {
+    const GRID: usize = 7;
     // The half of the box nearest the tip: a neighbour's movements should not count.
     let near = sighting.bounds.intersection(&Rect::around(sighting.tip, 0.7 * sighting.size()));
+    if !stirred.touches(&near) {
+        return 0.0;
+    }
     let picture = &frames[index].frame.picture;
     let probes: [usize; GRID * GRID] = std::array::from_fn(|n| {
         let share = Point::new((n % GRID) as f32, (n / GRID) as f32).add_scalar(0.5) / GRID as f32;
@@ -144,6 +200,8 @@ pub fn liveliness(frames: &[&Seen], index: usize, sighting: &Sighting, threshold
             peaks.iter().filter(|peak| **peak > threshold).count() > GRID * GRID / 12
         }
     };
-    let others = frames.iter().step_by(frames.len().div_ceil(COMPARED_FRAMES));
-    others.clone().filter(differs).count() as f32 / (others.len() - 1).max(1) as f32
+    let count = (frames.len() - 1).min(COMPARED_FRAMES);
+    let others =
+        (0..count).map(|n| &frames[(index + 1 + n * (frames.len() - 1) / count) % frames.len()]);
+    others.filter(differs).count() as f32 / count.max(1) as f32
 }

@@ -3,6 +3,7 @@
 
 use image::GrayImage;
 use imageproc::{region_labelling::Connectivity, union_find::DisjointSetForest};
+use wide::u8x16;
 
 /// Neighbours in a row that have one value, which is not zero.
 #[derive(Clone, Copy)]
@@ -19,10 +20,14 @@ pub fn runs(mask: &GrayImage) -> Vec<Run> {
     for (row, y) in mask.chunks_exact(mask.width().max(1) as usize).zip(0..) {
         let mut start = 0;
         while let Some(&value) = row.get(start) {
-            let eights =
-                row[start..].as_chunks().0.iter().take_while(|eight| **eight == [value; 8]);
-            let rest = start + 8 * eights.count();
-            let end = rest + row[rest..].iter().take_while(|next| **next == value).count();
+            let (sixteens, rest) = row[start..].as_chunks();
+            let other = |(n, bytes): (usize, &[u8; 16])| {
+                let same = u8x16::from_array(*bytes).simd_eq(u8x16::splat(value)).to_bitmask();
+                (same != 0xffff).then(|| 16 * n + same.trailing_ones() as usize)
+            };
+            let in_rest =
+                || 16 * sixteens.len() + rest.iter().take_while(|next| **next == value).count();
+            let end = start + sixteens.iter().enumerate().find_map(other).unwrap_or_else(in_rest);
             if value != 0 {
                 runs.push(Run { y, start: start as u32, end: end as u32, value });
             }

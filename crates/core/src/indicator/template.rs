@@ -3,8 +3,8 @@
 //! A sprite at opacity `a` turns a background pixel `b` into `b + a (sprite - b)`. So at its true
 //! place, the frame's change is proportional to the change that the solid sprite would make.
 
-use super::motion::Changes;
-use crate::frame::{Point, Rect, index_at, mean, pixels_of};
+use super::{motion::Changes, patches::STEP};
+use crate::frame::{Point, mean};
 use image::RgbImage;
 use wide::{i16x8, i32x4, u8x16};
 
@@ -12,7 +12,7 @@ const BODY_SAMPLES: usize = 96;
 const RIM_SAMPLES: usize = 24;
 const PROBES: usize = 12;
 /// Bounds the search on a screen where everything moves.
-const MAX_PLACES: usize = 160;
+const MAX_PLACES: usize = 64;
 const FINALISTS: usize = 8;
 
 /// Whole pixels, since a search reads thousands of them and rounding would cost the most.
@@ -23,9 +23,11 @@ pub struct Template {
     /// From the anchor to the middle of the pixel that offsets count from, near the sprite's centre.
     pivot: Point,
     /// In pairs, with the sprite's colours.
-    body: Vec<([Offset; 2], i16x8)>,
+    body: Vec<([i32; 2], i16x8)>,
     /// Just outside the sprite, which leaves them unchanged.
-    rim: Vec<[Offset; 2]>,
+    rim: Vec<[i32; 2]>,
+    /// A few of each, in a mask of change.
+    probes: [Vec<i32>; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,22 +52,22 @@ fn whole(point: Point) -> Offset {
     [floor(point.x), floor(point.y)]
 }
 
-/// The index of a pixel, or of the nearest one on the border.
-fn index(picture: &RgbImage, from: Offset, by: Offset) -> usize {
-    let (width, height) = (picture.width() as i32, picture.height() as i32);
-    // The result is clamped to the picture, and checks slow the search.
-    let within = |axis: usize, side: i32| from[axis].wrapping_add(by[axis]).min(side - 1).max(0);
-    within(1, height).wrapping_mul(width).wrapping_add(within(0, width)) as usize
+/// How many pixels on it lies in a picture so wide. Past a side, that is on the other side, where
+/// the sprite is not: a sprite that is cut off fits less well, as it should.
+fn linear([x, y]: Offset, width: u32) -> i32 {
+    y * width as i32 + x
 }
 
 /// Red, green, blue and zero, twice.
 #[inline(always)]
-fn two_colours(picture: &RgbImage, at: [usize; 2]) -> i16x8 {
-    let pixel = |index: usize| {
-        let [red, green, blue] = pixels_of(picture)[index];
-        u128::from(u32::from_le_bytes([red, green, blue, 0]))
+fn two_colours(picture: &[u8], from: i32, by: [i32; 2]) -> i16x8 {
+    // What lies outside is black, and checks slow the search.
+    let pixel = |by: i32| {
+        let at = (from.wrapping_add(by) as u32 as usize).wrapping_mul(3);
+        let bytes = picture.get(at..at.wrapping_add(4)).and_then(|bytes| bytes.try_into().ok());
+        u128::from(bytes.map_or(0, u32::from_le_bytes) & 0xff_ffff)
     };
-    i16x8::from_u8x16_low(u8x16::from_array((pixel(at[0]) | pixel(at[1]) << 32).to_le_bytes()))
+    i16x8::from_u8x16_low(u8x16::from_array((pixel(by[0]) | pixel(by[1]) << 32).to_le_bytes()))
 }
 
 /// `count` items from all over the slice, in an order of which every prefix is spread out too.
@@ -94,12 +96,18 @@ impl Template {
             (rim.collect(), spread(pixels, BODY_SAMPLES).copied().collect());
         let pivot =
             body.iter().min_by(|a, b| (*a - centre).norm().total_cmp(&(*b - centre).norm()))?;
-        let offset = |place: Point| whole((place - pivot).add_scalar(0.5));
+        let offset = |place: Point| linear(whole((place - pivot).add_scalar(0.5)), picture.width());
         let sampled = |pair: &[Point; 2]| {
-            (pair.map(offset), two_colours(picture, pair.map(|p| index_at(picture, p))))
+            let origin = linear(whole(*pivot), picture.width());
+            (pair.map(offset), two_colours(picture, origin, pair.map(offset)))
         };
+        let in_mask = |place: &Point| {
+            linear(whole(((place - pivot) / STEP as f32).add_scalar(0.5)), picture.width() / STEP)
+        };
+        let probes = [&body[..PROBES], &rim[..RIM_SAMPLES / 4]];
         Some(Self {
             pivot: pivot - anchor,
+            probes: probes.map(|places| places.iter().map(in_mask).collect()),
             body: body.as_chunks().0.iter().map(sampled).collect(),
             rim: rim.as_chunks().0.iter().map(|pair| pair.map(offset)).collect(),
         })
@@ -107,9 +115,10 @@ impl Template {
 
     /// The solid sprite, if it was cut at `anchor` while it had that opacity over `background`.
     pub fn made_solid(&self, background: &RgbImage, anchor: Point, opacity: f32) -> Self {
-        let solid = |&(offsets, seen): &([Offset; 2], i16x8)| {
-            let at = offsets.map(|offset| index(background, whole(anchor + self.pivot), offset));
-            let (behind, seen) = (two_colours(background, at).to_array(), seen.to_array());
+        let pivot = linear(whole(anchor + self.pivot), background.width());
+        let solid = |&(offsets, seen): &([i32; 2], i16x8)| {
+            let (behind, seen) =
+                (two_colours(background, pivot, offsets).to_array(), seen.to_array());
             let value = |n: usize| f32::from(behind[n]) + f32::from(seen[n] - behind[n]) / opacity;
             (offsets, i16x8::from_array(std::array::from_fn(|n| i16::from((value(n) + 0.5) as u8))))
         };
@@ -128,23 +137,20 @@ impl Template {
         anchor: Point,
         thinning: usize,
     ) -> Match {
-        let pivot = whole(anchor + self.pivot);
+        let pivot = linear(whole(anchor + self.pivot), picture.width());
+        let (picture, background): (&[u8], &[u8]) = (picture, background);
         // Two samples fill a vector, and one instruction multiplies and adds them.
-        let change_at = |offsets: [Offset; 2]| {
-            let at = offsets.map(|offset| index(picture, pivot, offset));
-            let behind = two_colours(background, at);
-            (two_colours(picture, at) - behind, behind)
-        };
         let [mut shared, mut seen, mut solid, mut around] = [i32x4::ZERO; 4];
         for (offsets, sprite) in &self.body[..self.body.len() / thinning] {
-            let (change, behind) = change_at(*offsets);
-            let full = *sprite - behind;
+            let behind = two_colours(background, pivot, *offsets);
+            let (change, full) = (two_colours(picture, pivot, *offsets) - behind, *sprite - behind);
             shared += change.dot(full);
             seen += change.dot(change);
             solid += full.dot(full);
         }
         for offsets in &self.rim[..self.rim.len() / thinning] {
-            let change = change_at(*offsets).0;
+            let change =
+                two_colours(picture, pivot, *offsets) - two_colours(background, pivot, *offsets);
             around += change.dot(change);
         }
         let [shared, around] = [shared, around].map(|sums| sums.reduce_add() as f32);
@@ -164,24 +170,23 @@ impl Template {
         picture: &RgbImage,
         background: &RgbImage,
         changes: &Changes,
-        apart_from: Option<Rect>,
     ) -> Option<Match> {
+        let (mask, [body, rim]): (&[u8], _) = (&changes.mask, &self.probes);
         let agreement = |&point: &Point| {
-            let [x, y] = whole(point);
-            let has_changed = |[dx, dy]: Offset| usize::from(changes.at_pixel([x + dx, y + dy]));
-            let changed = |&[a, b]: &[Offset; 2]| has_changed(a) + has_changed(b);
-            let on: usize = self.body[..PROBES / 2].iter().map(|(pair, _)| changed(pair)).sum();
-            let off =
-                || self.rim[..RIM_SAMPLES / 8].iter().map(|pair| 2 - changed(pair)).sum::<usize>();
-            (on * 4 >= PROBES).then(|| (on + off(), point - self.pivot))
+            let from = linear(whole(point / STEP as f32), changes.mask.width());
+            let changed = |probes: &[i32]| {
+                let on = probes.iter().filter_map(|by| mask.get(from.wrapping_add(*by) as usize));
+                on.fold(0, |count: u8, on| count.wrapping_add(*on))
+            };
+            let on = changed(body);
+            (on >= PROBES as u8 / 4)
+                .then(|| (on + rim.len() as u8 - changed(rim), point - self.pivot))
         };
-        let mut places: Vec<(usize, Point)> = (changes.probes().iter())
-            .filter(|point| apart_from.is_none_or(|known| !known.contains(**point)))
-            .filter_map(agreement)
-            .collect();
+        let mut places: Vec<(u8, Point)> =
+            (changes.probes().iter()).filter_map(agreement).collect();
         places.sort_by_key(|(agreement, _)| std::cmp::Reverse(*agreement));
 
-        let glance = |&(_, anchor): &(usize, Point)| self.sampled(picture, background, anchor, 4);
+        let glance = |&(_, anchor): &(u8, Point)| self.sampled(picture, background, anchor, 4);
         let glanced = places.iter().take(MAX_PLACES).map(glance);
         let mut glanced: Vec<(f32, Point)> = glanced.map(|m| (m.merit(), m.anchor)).collect();
         glanced.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -229,7 +234,7 @@ impl Template {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frame::size_of;
+    use crate::frame::{Rect, colour_gap, size_of};
     use image::Rgb;
 
     #[test]
@@ -249,9 +254,11 @@ mod tests {
         let (here, there) = (Point::new(20.0, 20.0), Point::new(131.0, 97.0));
         let (solid, pixels) = drawn(here, 1.0);
         let faded = drawn(there, 0.3).0;
-        let changes = Changes::above(crate::indicator::motion::gaps(&faded, &background), 22);
+        let gap = |x, y| colour_gap(faded[(2 * x, 2 * y)].0, background[(2 * x, 2 * y)].0);
+        let changes =
+            Changes::above(image::GrayImage::from_fn(100, 100, |x, y| [gap(x, y)].into()), 22);
         let template = Template::cut(&solid, &pixels, here).unwrap();
-        let found = template.find(&faded, &background, &changes, None).unwrap();
+        let found = template.find(&faded, &background, &changes).unwrap();
         assert!((found.anchor - there).norm() <= 1.5, "{found:?}");
         assert!(found.fit > 0.95 && (found.opacity - 0.3).abs() < 0.05, "{found:?}");
     }

@@ -1,25 +1,25 @@
 //! Frames to ranked gestures: association, trajectories and ranking, joined.
 
-mod readings;
+mod measure;
 mod search;
 
 use crate::{
     config::Config,
-    frame::{Frame, KeepOut, Point},
-    gesture::{Gesture, GestureKind},
+    frame::Point,
+    gesture::{Gesture, GestureKind, Readings},
     indicator::{Mask, Observation, PointerCrop},
     trajectory::Scene,
 };
 use image::RgbImage;
-use readings::Hint;
-pub use readings::Readings;
+use measure::Hint;
+pub use measure::{Depth, measure};
 pub use search::first_hint;
 use serde::Serialize;
 
 /// More frames than this are thinned evenly.
 pub const MAX_FRAMES: usize = 40;
-const CLEAR_BELIEF: f32 = 0.5;
-const SURE_BELIEF: f32 = 0.8;
+const CLEAR_CHANCE: f32 = 0.8;
+const SURE_CHANCE: f32 = 0.97;
 
 /// The gestures that a run of frames asks for.
 #[derive(Clone, Default, Serialize)]
@@ -38,7 +38,7 @@ pub struct Inference {
     pub hint: Option<Hint>,
     /// That the screen shows a hint, from 0 to 1.
     #[serde(skip)]
-    pub(crate) belief: f32,
+    pub(crate) chance: f32,
     /// The frames that were used.
     #[serde(skip)]
     #[doc(hidden)]
@@ -46,15 +46,15 @@ pub struct Inference {
 }
 
 impl Inference {
-    /// Whether it is of a swipe, and more likely a hint than not.
+    /// Whether it is of a swipe, and far more likely a hint than not.
     pub(crate) fn is_clear(&self) -> bool {
         let is_a_swipe = self.gestures.first().is_some_and(|best| best.kind == GestureKind::Swipe);
-        is_a_swipe && self.belief >= CLEAR_BELIEF
+        is_a_swipe && self.chance >= CLEAR_CHANCE
     }
 
     /// Whether there is hardly a doubt that the screen shows a hint, of any kind.
     pub(crate) fn is_sure(&self) -> bool {
-        !self.gestures.is_empty() && self.belief >= SURE_BELIEF
+        !self.gestures.is_empty() && self.chance >= SURE_CHANCE
     }
 
     /// In working pixels: the pointer's track, or for a hint with none the best gesture.
@@ -83,7 +83,7 @@ pub fn infer_with(
     segment: impl FnOnce(&PointerCrop) -> Option<Mask>,
 ) -> Inference {
     let first = infer_with_masks(frames, &[], config);
-    let wanted = first.hint.as_ref().filter(|_| config.indicator.sam);
+    let wanted = first.hint.as_ref().filter(|hint| hint.wants_mask);
     let Some(mask) = wanted.and_then(|hint| segment(&hint.pointer_crop)) else { return first };
     let mut refined = infer_with_masks(frames, &[mask], config);
     refined.models.push("sam");
@@ -96,34 +96,40 @@ pub(crate) fn infer_with_masks(
     masks: &[Mask],
     config: &Config,
 ) -> Inference {
-    let Some(latest) = frames.last().map(|last| &last.seen().frame) else {
+    let frames = usable(frames);
+    if frames.is_empty() {
         return Inference::default();
-    };
-    let is_alike = |frame: &Frame| (frame.size, frame.view) == (latest.size, latest.view);
-    let frames: Vec<_> = frames.iter().filter(|o| is_alike(&o.seen().frame)).collect();
-    let frames: Vec<Observation> = thinned(&frames).copied().cloned().collect();
-
-    let scene = Scene::new(&frames, &config.indicator);
-    let from_host = frames.iter().rev().map(|o| &o.seen().frame.widgets).find(|w| !w.is_empty());
-    let from_host = from_host.map_or(&[][..], Vec::as_slice);
-    let readings = Readings::of(&scene, masks, from_host, config);
-    let (mut gestures, keep_out) =
-        (readings.ranked(&scene, latest, from_host, config), KeepOut::on(latest.size, config));
-    gestures.retain(|gesture| !keep_out.is_entered_by(&gesture.path()));
+    }
+    let (readings, hint) =
+        measure(&Scene::new(&frames, &config.indicator), masks, Depth::Likely, config);
     Inference {
-        width: latest.size.width,
-        height: latest.size.height,
-        gestures,
+        width: readings.screen.size.width,
+        height: readings.screen.size.height,
+        gestures: readings.ranked(config),
         models: frames
             .iter()
             .any(|o| o.seen().detector_ran)
             .then_some("yolo")
             .into_iter()
             .collect(),
-        belief: readings.trajectories.iter().map(|reading| reading.belief).fold(0.0, f32::max),
-        hint: readings.hint,
-        frames: frames.clone(),
+        chance: readings.chances(&config.weights).iter().sum(),
+        hint,
+        frames,
     }
+}
+
+/// Everything that any weights could choose from, without SAM. `None` for no frames.
+pub fn measure_all(frames: &[Observation], config: &Config) -> Option<Readings> {
+    let frames = Some(usable(frames)).filter(|frames| !frames.is_empty())?;
+    Some(measure(&Scene::new(&frames, &config.indicator), &[], Depth::All, config).0)
+}
+
+/// Those of the last one's size, and not too many.
+fn usable(frames: &[Observation]) -> Vec<Observation> {
+    let shape = |of: &Observation| (of.seen().frame.size, of.seen().frame.view);
+    let alike: Vec<_> =
+        frames.iter().filter(|of| Some(shape(of)) == frames.last().map(shape)).collect();
+    thinned(&alike).copied().cloned().collect()
 }
 
 /// The screen without whatever moves on it. `None` for no frames.

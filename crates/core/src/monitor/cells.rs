@@ -2,11 +2,12 @@
 
 use crate::frame::{Point, Rect, Size, colour_gap};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use image::RgbImage;
+use image::{GrayImage, RgbImage};
 use serde::{Deserialize, Serialize};
 
-const SIDE: u32 = 8;
+pub const SIDE: u32 = 8;
 const COLOUR_CHANGE: u8 = 14;
+const NOISE: u8 = 2;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(try_from = "Stored", into = "Stored")]
@@ -58,11 +59,18 @@ impl Cells {
         for band in picture.chunks_exact(pitch * SIDE as usize) {
             columns.fill(0);
             for row in band.chunks_exact(pitch) {
-                columns.iter_mut().zip(row).for_each(|(sum, &value)| *sum += u16::from(value));
+                // Eight rows cannot wrap it, and with a check it would not be vectorised.
+                columns
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(sum, &value)| *sum = sum.wrapping_add(value.into()));
             }
             colours.extend(columns.as_chunks::<{ SIDE as usize * 3 }>().0.iter().map(|cell| {
-                let sum = |channel: usize| cell[channel..].iter().step_by(3).sum::<u16>();
-                Some([0, 1, 2].map(|channel| (u32::from(sum(channel)) / (SIDE * SIDE)) as u8))
+                let pixels = cell.as_chunks::<3>().0;
+                let sum = |channel: usize| {
+                    pixels.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>()
+                };
+                Some([0, 1, 2].map(|channel| (sum(channel) / (SIDE * SIDE)) as u8))
             }));
         }
         Self { grid, colours }
@@ -91,6 +99,19 @@ impl Cells {
                 .filter(|&latest| seen.all(|other| colour_gap(latest, other) <= COLOUR_CHANGE));
         }
         Some(steady)
+    }
+
+    /// 1 for each cell that is hidden in any of the screens, or is not the same in all but for
+    /// noise. They have one shape.
+    pub fn stirred(screens: &[&Self]) -> GrayImage {
+        let Self { grid, colours: first } = screens[0];
+        let mut stirred = GrayImage::new(grid.width, grid.height);
+        for screen in screens {
+            for (on, pair) in stirred.iter_mut().zip(first.iter().zip(&screen.colours)) {
+                *on |= u8::from(!matches!(pair, (Some(a), Some(b)) if colour_gap(*a, *b) <= NOISE));
+            }
+        }
+        stirred
     }
 
     /// With the cells hidden in which `other` differs.

@@ -42,11 +42,21 @@ pub fn counts(picture: &RgbImage, grid: usize) -> Vec<[u32; BINS]> {
     for (y, row) in picture.chunks_exact(width * 3).enumerate() {
         bins_of(row.as_chunks().0, &mut bins);
         for (column, tile) in counts[y * grid / height * grid..][..grid].iter_mut().enumerate() {
-            for &bin in &bins[column * width / grid..(column + 1) * width / grid] {
-                // A picture has too few pixels to wrap it, and the check slows this loop.
+            // A picture has too few pixels to wrap a count, and the check slows this loop.
+            let mut add = |bin: u16, more: u32| {
                 let count = &mut tile[usize::from(bin) % BINS];
-                *count = count.wrapping_add(1);
+                *count = count.wrapping_add(more);
+            };
+            let (eights, rest) =
+                bins[column * width / grid..(column + 1) * width / grid].as_chunks();
+            for eight in eights {
+                // Game art is mostly flat.
+                match *eight == [eight[0]; 8] {
+                    true => add(eight[0], 8),
+                    false => eight.iter().for_each(|&bin| add(bin, 1)),
+                }
             }
+            rest.iter().for_each(|&bin| add(bin, 1));
         }
     }
     counts

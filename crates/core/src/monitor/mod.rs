@@ -6,7 +6,7 @@ mod histogram;
 mod pages;
 mod screens;
 
-pub use cells::Cells;
+pub use cells::{Cells, SIDE as CELL_SIDE};
 pub use changes::Changes;
 pub use histogram::Signature;
 pub use pages::Pages;

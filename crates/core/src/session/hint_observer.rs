@@ -17,7 +17,7 @@ const STEADY_MS: u64 = 1200;
 const STEADY_DOUBTFUL_MS: u64 = 3500;
 /// One more frame seldom makes a hint appear, so until one is clear, inference skips some.
 const INFER_EVERY_MS: u64 = 400;
-/// The sum of belief over the inferences that agree, from which their gesture is worth a try.
+/// The sum of the chances over the inferences that agree, from which their gesture is worth a try.
 const ENOUGH_SUPPORT: f32 = 1.9;
 const MOST_READINGS: usize = 8;
 const LONGEST_HINT_MS: u64 = 6000;
@@ -148,8 +148,8 @@ impl HintObserver {
         let same =
             self.readings.iter().position(|(known, _)| known.gestures[0].is_near(best, tolerance));
         let (known, support) = same.map(|index| self.readings.remove(index)).unwrap_or_default();
-        let support = support + latest.belief;
-        self.readings.push((if known.belief > latest.belief { known } else { latest }, support));
+        let support = support + latest.chance;
+        self.readings.push((if known.chance > latest.chance { known } else { latest }, support));
         self.readings.sort_by(|a, b| b.1.total_cmp(&a.1));
         self.readings.truncate(MOST_READINGS);
     }

@@ -133,7 +133,7 @@ impl Session {
         takeover.infer(now, &self.masks, &self.config);
         let (inference, looked_ms) = (takeover.hint().clone(), now - takeover.looking_since);
         let best = inference.gestures.first().map(Gesture::to_string);
-        tracing::debug!(looked_ms, belief = inference.belief, best, "observing");
+        tracing::debug!(looked_ms, chance = inference.chance, best, "observing");
 
         let is_sure = takeover.is_sure();
         let allowed_ms =
@@ -164,8 +164,7 @@ impl Session {
     }
 
     fn unmasked_pointer(&self, inference: &Inference) -> Option<PointerCrop> {
-        let hint =
-            inference.hint.as_ref().filter(|hint| !hint.has_mask && self.config.indicator.sam)?;
+        let hint = inference.hint.as_ref().filter(|hint| hint.wants_mask)?;
         let is_asked = self.asked_about.iter().any(|asked| resembles(asked, &hint.pointer_crop));
         (!is_asked).then(|| hint.pointer_crop.clone())
     }

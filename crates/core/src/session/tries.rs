@@ -4,7 +4,7 @@ use super::snap_back::SnapBack;
 use crate::gesture::{Gesture, GestureKind};
 
 /// Less likely tries wait for a later pause, unless the hint is sure.
-pub const WORTH_TRYING: f32 = 0.07;
+pub const WORTH_TRYING: f32 = 0.15;
 /// After so many tries the best swipe is repeated with another timing, as games judge that too.
 const BEFORE_SLOW_TRY: usize = 4;
 const BEFORE_FLICK: usize = 9;

@@ -5,7 +5,7 @@
 use super::phases::{BINS, SHAPES, Shape};
 use wide::f32x8;
 
-const MAX_RATES: usize = 260;
+const MAX_RATES: usize = 130;
 /// A log prior below which a loop is not worth weighing.
 const UNLIKELY: f32 = -3.0;
 /// A loop this far below the best, in log likelihood, adds nothing to their sum.
@@ -68,8 +68,8 @@ fn log_normal(log_value: f32, typical: f32, spread: f32) -> f32 {
 pub fn fit(samples: &[Sample], min_period_s: f32) -> Cycle {
     let span = samples.last().map_or(0.0, |last| last.t_s - samples[0].t_s).max(1.0);
     let (slowest, fastest) = (1.0 / LONGEST_PERIOD_S, 1.0 / min_period_s);
-    // Fine enough that the last frame's phase moves by about a bin from one rate to the next.
-    let count = (((fastest - slowest) * span * 24.0) as usize).clamp(8, MAX_RATES);
+    // Fine enough that the last frame's phase moves by about three bins from one rate to the next.
+    let count = (((fastest - slowest) * span * 12.0) as usize).clamp(8, MAX_RATES);
     let rate = |n: usize| {
         let rate = slowest + (fastest - slowest) * n as f32 / count as f32;
         let bin = |sample: &Sample| (sample.t_s * rate * BINS as f32) as usize % BINS;

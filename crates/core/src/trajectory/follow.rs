@@ -2,11 +2,12 @@
 
 use super::{
     SAME_PLACE, Scene,
-    grouping::{Lead, resembles},
+    grouping::{Lead, resembles, worth},
     shape,
 };
 use crate::{
     config::ActivePoint,
+    evidence::{Evidence, Feature},
     frame::{Point, distance_to_segment},
     indicator::{
         Kind, Mask, PointerCrop, Sighting, fingertip,
@@ -22,6 +23,7 @@ const EXACT_FIT: f32 = 0.9;
 /// Below this, a lead is of something else, unless it scores `SURE_SCORE`.
 const POOR_FIT: f32 = 0.5;
 const SURE_SCORE: f32 = 0.6;
+const PLAIN_SCORE: f32 = 0.7;
 const MOST_SPILL: f32 = 0.45;
 const TRANSLUCENT: f32 = 0.55;
 
@@ -35,13 +37,12 @@ pub struct Track {
     pub pointer_crop: PointerCrop,
     /// From a sighting's tip to its active point.
     pub to_active_point: Point,
-    pub other_points: Vec<(Point, f32)>,
-    pub template: Option<Template>,
+    pub other_points: Vec<Point>,
     pub used_sam: bool,
     /// The different places at which it was found with its look unchanged.
     pub rigid_places: usize,
-    /// How much speaks for its being a hint, from 0 to 1.
-    pub belief: f32,
+    /// For its being the hint.
+    pub evidence: Evidence,
 }
 
 impl Track {
@@ -49,9 +50,25 @@ impl Track {
         self.pointer_crop.sighting.kind
     }
 
-    pub fn stays_put(&self) -> bool {
-        let ends = shape::ends(&self.tips().collect::<Vec<_>>());
-        ends.is_some_and(|(a, b)| (b - a).norm() < 0.3 * self.pointer_crop.sighting.size())
+    pub fn is_detected(&self) -> bool {
+        self.kind() != Kind::Mover && self.pointer_crop.sighting.score >= SURE_SCORE
+    }
+
+    /// Whether it is so plainly a pointer that nothing else needs looking at.
+    pub fn is_sure(&self) -> bool {
+        let is_clear = |sighting: &&Sighting| sighting.score >= SURE_SCORE;
+        matches!(self.kind(), Kind::Hand | Kind::Tool)
+            && self.sightings.iter().flatten().filter(is_clear).count() >= 3
+            && self.pointer_crop.sighting.score >= PLAIN_SCORE
+    }
+
+    /// Its sightings, each with its frame.
+    pub(super) fn seen(&self) -> Vec<(usize, Sighting)> {
+        self.sightings
+            .iter()
+            .enumerate()
+            .filter_map(|(frame, slot)| Some((frame, (*slot)?)))
+            .collect()
     }
 
     pub fn tips(&self) -> impl Iterator<Item = Point> + '_ {
@@ -60,6 +77,18 @@ impl Track {
 }
 
 impl Scene<'_> {
+    /// Tracks of what the detector found. One that is sure ends the search.
+    pub fn pointers(&self, masks: &[Mask]) -> Vec<Track> {
+        let mut tracks: Vec<Track> = Vec::new();
+        for group in &self.groups {
+            let is_a_rival = worth(group) > 0.3 * worth(&self.groups[0]);
+            if is_a_rival || !tracks.iter().any(Track::is_sure) {
+                tracks.extend(self.track(group, masks));
+            }
+        }
+        tracks
+    }
+
     /// The outline is SAM's if a mask of such a pointer is at hand, and else the changed pixels.
     pub(super) fn track(&self, group: &[Lead], masks: &[Mask]) -> Option<Track> {
         let (typical, mut template) = self.most_typical(group)?;
@@ -100,16 +129,19 @@ impl Scene<'_> {
                 &outline,
                 sighting.tip + to_active_point,
             ),
-            template: None,
             used_sam: mask.is_some(),
             rigid_places: 0,
-            belief: 0.0,
+            evidence: Evidence::default(),
         };
         if let Some(template) = template.filter(|_| self.config.motion) {
             self.follow(&mut track, &template, typical.frame);
-            track.template = Some(template);
         }
-        Some(track)
+        let is_confirmed = |lead: &&Lead| track.sightings[lead.frame].is_some();
+        let confirmed: Vec<Lead> = group.iter().filter(is_confirmed).copied().collect();
+        let detected = if sighting.kind == Kind::Mover { 0.0 } else { worth(&confirmed) };
+        track.evidence = (self.looks(&sighting) + self.manner(&track) + self.surroundings(&track))
+            .and(Feature::Sightings, (3.0 * detected).ln_1p());
+        Some(track).filter(|track| track.tips().next().is_some())
     }
 
     fn agreement(&self, template: &Template, group: &[Lead]) -> f32 {
@@ -172,7 +204,7 @@ impl Scene<'_> {
             }) {
                 continue;
             }
-            let found = template.find(picture, &self.background, &self.changes[frame], None);
+            let found = template.find(picture, &self.background, &self.changes[frame]);
             let found = found
                 .filter(|found| (0.12..1.8).contains(&found.opacity) && found.spill < MOST_SPILL);
             if let Some(found) = found.filter(|found| self.is_convincing(found, frame, &model)) {
@@ -244,8 +276,7 @@ impl Scene<'_> {
 
     /// A pointer that waits at one place in most frames is in the median, and the others lack it.
     fn in_background(&self, template: &Template, frame: usize, tip: Point) -> Option<Match> {
-        let found =
-            template.find(&self.background, self.picture(frame), &self.changes[frame], None)?;
+        let found = template.find(&self.background, self.picture(frame), &self.changes[frame])?;
         (found.fit >= GOOD_FIT && found.opacity > 0.6 && (found.anchor - tip).norm() > 6.0)
             .then_some(found)
     }

@@ -1,18 +1,16 @@
 //! Which detections are one pointer. Frames are too sparse for nearness to mean much, so looks decide.
 
+use super::SAME_PLACE;
 use crate::{
     config,
     frame::{bell, colour_at, colour_gap},
     indicator::{PointerCrop, Seen, Sighting, motion},
 };
 
-const MAX_POINTERS: usize = 3;
+const MAX_POINTERS: usize = 2;
 const MAX_SEEDS: usize = 12;
 /// Of `indicator.confident`. A fainter detection may still prove itself by how it moves.
 const SEED_SHARE: f32 = 0.7;
-/// What the detector gives to much of a busy screen, and to a hand in plain view.
-const SCENERY_SCORE: f32 = 0.3;
-const HAND_SCORE: f32 = 0.8;
 
 /// A detection whose place does not look the same in every frame.
 #[derive(Clone, Copy)]
@@ -44,27 +42,26 @@ fn likeness(a: (&Seen, &Sighting), b: (&Seen, &Sighting)) -> f32 {
         * (0.3 + 0.7 * bell(gaps[2].into(), 50.0))
 }
 
-/// Evidence that a group is a hint. Seeing it again at one place adds less than at a new one.
-pub fn evidence(group: &[Lead]) -> f32 {
-    let above_scenery = |lead: &Lead| {
-        ((lead.sighting.score - SCENERY_SCORE) / (HAND_SCORE - SCENERY_SCORE)).max(0.0)
+/// Its sightings, each counted by its score. One more at a place adds less than one at a new place.
+pub fn worth(group: &[Lead]) -> f32 {
+    let own = |lead: &Lead| {
+        let is_here = |other: &&Lead| (other.sighting.tip - lead.sighting.tip).norm() < SAME_PLACE;
+        lead.clarity().powi(2) / (group.iter().filter(is_here).count() as f32).sqrt()
     };
-    let worth = |lead: &Lead| {
-        let is_here = |other: &&Lead| (other.sighting.tip - lead.sighting.tip).norm() < 4.0;
-        let repeats = group.iter().filter(is_here).count() as f32;
-        above_scenery(lead).powi(2) * (3.0 * lead.liveliness).min(1.0) / repeats.sqrt()
-    };
-    // However often scenery is half taken for a hand, it is never taken for one clearly.
-    let peak = group.iter().map(above_scenery).fold(0.0, f32::max);
-    peak.min(1.0) * group.iter().map(worth).sum::<f32>()
+    group.iter().map(own).sum()
 }
 
 /// The likeliest first. Each group has at most one lead from a frame.
-pub fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec<Lead>> {
+pub fn group_detections(
+    frames: &[&Seen],
+    stirred: &motion::Stirred,
+    config: &config::Indicator,
+) -> Vec<Vec<Lead>> {
     let mut leads: Vec<Lead> = (frames.iter().enumerate())
         .flat_map(|(frame, seen)| seen.sightings.iter().map(move |&sighting| (frame, sighting)))
         .map(|(frame, sighting)| {
-            let liveliness = motion::liveliness(frames, frame, &sighting, config.pixel_change);
+            let liveliness =
+                motion::liveliness(frames, stirred, frame, &sighting, config.pixel_change);
             Lead { frame, sighting, liveliness }
         })
         // A leaf that passes over scenery makes it a little lively too.
@@ -95,7 +92,7 @@ pub fn group_detections(frames: &[&Seen], config: &config::Indicator) -> Vec<Vec
             .iter()
             .take(MAX_SEEDS)
             .map(|seed| group_around(seed, &leads))
-            .map(|g| (evidence(&g), g));
+            .map(|g| (worth(&g), g));
         let Some((_, group)) = found.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
         // A thumb or a cuff is not a second pointer.
         leads.retain(|lead| {

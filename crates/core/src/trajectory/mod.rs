@@ -1,4 +1,5 @@
-//! From sightings to what the hint shows: a path with a direction, or a press.
+//! From sightings to the things that may be a hint, and the ways to read each: a path with a
+//! direction, or a press. Nothing is judged here. Each comes with its measurements.
 
 mod cues;
 mod cycle;
@@ -6,17 +7,16 @@ mod drag;
 mod follow;
 mod grouping;
 mod kalman;
-mod motion_pattern;
+mod manner;
 mod movers;
 mod phases;
-mod pointer_contrast;
-mod pointers;
 mod presses;
 mod reader;
 mod route;
 mod scene;
 mod shape;
 mod stops;
+mod surroundings;
 
 pub use cues::Cues;
 pub use follow::Track;
@@ -25,6 +25,7 @@ pub use scene::Scene;
 
 use crate::{
     config,
+    evidence::Evidence,
     frame::{Point, Rect},
     indicator::Sighting,
 };
@@ -32,13 +33,22 @@ use crate::{
 /// Tips this close, in working pixels, are one place.
 const SAME_PLACE: f32 = 4.0;
 
-/// One reading of a hint.
-pub struct Trajectory {
-    pub shown: Shown,
-    pub belief: f32,
-    pub pointer: Sighting,
-    /// Where else on the pointer its active point may be, each with its odds against the usual one.
-    pub other_points: Vec<(Point, f32)>,
+/// Something on the screen that may be its hint.
+#[derive(Default)]
+pub struct Source {
+    /// For its being the hint.
+    pub evidence: Evidence,
+    /// Each with the evidence for it against the others.
+    pub readings: Vec<(Shown, Evidence)>,
+    /// From a pointer's active point to where else it may act.
+    pub other_points: Vec<Point>,
+}
+
+impl Source {
+    /// For what can be read in one way only.
+    fn showing(shown: Shown, evidence: Evidence) -> Self {
+        Self { evidence, readings: vec![(shown, Evidence::default())], ..Self::default() }
+    }
 }
 
 pub enum Shown {
@@ -50,7 +60,8 @@ pub enum Shown {
         /// How far the pointer is expected to have gone unseen, before the start and after the end.
         unseen: [f32; 2],
     },
-    Press(Point),
+    /// The pointer, where it comes nearest to its target.
+    Press(Sighting),
     /// A drag that was caught at one place only.
     Glimpse(Point),
 }
@@ -59,7 +70,7 @@ impl Shown {
     pub fn path(&self) -> &[Point] {
         match self {
             Self::Drag { path, .. } => path,
-            Self::Press(place) | Self::Glimpse(place) => std::slice::from_ref(place),
+            Self::Press(Sighting { tip, .. }) | Self::Glimpse(tip) => std::slice::from_ref(tip),
         }
     }
 }

@@ -1,11 +1,6 @@
 //! Tracks of what only its motion gives away: a dot, a ghost of a piece, a pointer of an odd kind.
 
-use super::{
-    Scene, Track,
-    grouping::Lead,
-    motion_pattern::{Manner, ramp},
-    route,
-};
+use super::{SAME_PLACE, Scene, Track, grouping::Lead, route, shape};
 use crate::{
     frame::{Point, bell, colour_at},
     indicator::{
@@ -15,15 +10,12 @@ use crate::{
 };
 use nalgebra::Vector3;
 
-const MAX_MOVERS: usize = 3;
+const MAX_MOVERS: usize = 2;
 const MAX_BLOBS: usize = 10;
 const MAX_SEEDS: usize = 40;
 const LEAST_AREA: f32 = 60.0;
 const LONGEST: f32 = 170.0;
 const ALIKE: f32 = 0.3;
-const LEAST_PROMISE: f32 = 0.03;
-/// Motion alone never earns more belief than this.
-const MOST_BELIEF: f32 = 0.6;
 
 /// A patch of change of a pointer's size and shape.
 struct Blob {
@@ -70,68 +62,39 @@ impl Scene<'_> {
         groups.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
 
         let mut tracks: Vec<Track> = Vec::new();
-        for (seed, (_, leads)) in
-            groups.into_iter().take_while(|(_, (promise, _))| *promise > LEAST_PROMISE)
-        {
+        for (seed, (_, leads)) in groups {
             let explains = |track: &Track| {
                 let is_it = |s: Sighting| s.bounds.overlap(&seed.sighting.bounds) > 0.35;
                 track.sightings[seed.frame].is_some_and(is_it)
             };
-            if tracks.len() == MAX_MOVERS
-                || tracks.iter().chain(known.iter().copied()).any(explains)
+            if tracks.len() < MAX_MOVERS
+                && !tracks.iter().chain(known.iter().copied()).any(explains)
             {
-                continue;
+                tracks.extend(self.track(&leads, masks));
             }
-            let Some(mut track) = self.track(&leads, masks) else { continue };
-            // A translucent thing fits its template badly, but still has its size and its line.
-            let (manner, places) = (
-                Manner::of(&track.sightings, self),
-                route::places(&track.tips().collect::<Vec<_>>()),
-            );
-            let in_line =
-                if manner.order == 1.0 && track.rigid_places >= 2 { places.len() - 1 } else { 0 };
-            let manner = manner.of_a_hint(track.rigid_places.max(in_line));
-            track.belief =
-                MOST_BELIEF * manner * if manner > 0.3 { self.standing(&track) } else { 0.0 };
-            tracks.push(track);
         }
         tracks
     }
 
-    /// The blob most like `seed` in each frame, and how promising they are together.
+    /// The blob most like `seed` in each frame, and how much they deserve to be tracked: large
+    /// things that line up and have no twins come first.
     fn group_around(&self, seed: &Blob, blobs: &[Blob]) -> (f32, Vec<Lead>) {
+        let mut twins = 0;
         let most_alike = |same_frame: &[Blob]| {
             let scored = same_frame.iter().map(|blob| (seed.likeness(blob), blob));
-            let (score, blob) =
-                scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > ALIKE)?;
-            Some(Lead {
-                frame: blob.frame,
-                sighting: Sighting { score, ..blob.sighting },
-                liveliness: 1.0,
-            })
+            let alike: Vec<_> = scored.filter(|(score, _)| *score > ALIKE).collect();
+            twins += alike.len().saturating_sub(1);
+            let (score, blob) = alike.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let sighting = Sighting { score, ..blob.sighting };
+            Some(Lead { frame: blob.frame, sighting, liveliness: 1.0 })
         };
         let leads: Vec<Lead> =
             blobs.chunk_by(|a, b| a.frame == b.frame).filter_map(most_alike).collect();
-        let mut sightings = vec![None; self.observations.len()];
-        leads.iter().for_each(|lead| sightings[lead.frame] = Some(lead.sighting));
         let tips: Vec<Point> = leads.iter().map(|lead| lead.sighting.tip).collect();
-        let manner = Manner::of(&sightings, self).of_a_hint(route::places(&tips).len());
-        // A pointer that mostly touches something else that changes is seen alone once, if at all.
-        let alone_once = if leads.len() <= 2 { 0.1 * ramp(seed.area, 0.0, 600.0) } else { 0.0 };
-        ((manner + alone_once) * self.uniqueness(seed, blobs), leads)
-    }
-
-    /// A hint has no twin. Leaves, sparks and crowds have many.
-    fn uniqueness(&self, seed: &Blob, blobs: &[Blob]) -> f32 {
-        let alike = |same_frame: &[Blob]| {
-            same_frame.iter().filter(|blob| seed.likeness(blob) > 0.2).count()
-        };
-        let counts: Vec<usize> = blobs
-            .chunk_by(|a, b| a.frame == b.frame)
-            .map(alike)
-            .filter(|count| *count > 0)
-            .collect();
-        let twins = counts.iter().sum::<usize>() as f32 / counts.len() as f32 - 1.0;
-        1.0 - 0.85 * ramp(twins, 0.6, 1.6)
+        let places: Vec<Point> = route::places(&tips).into_iter().map(|(place, _)| place).collect();
+        let on_line = shape::best_line(&places, &vec![1.0; places.len()], SAME_PLACE);
+        let lined_up = on_line.iter().filter(|on| **on).count() as f32;
+        let crowding = (1.0 + twins as f32 / leads.len() as f32) * (1.0 + self.at_edge(&tips));
+        (lined_up * seed.area.powf(0.25) / crowding, leads)
     }
 }

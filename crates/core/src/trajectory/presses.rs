@@ -1,44 +1,41 @@
-//! Pointers that show a place to press, and not a way to drag.
+//! Pointers that show a place to press, or that were not caught on their way.
 
-use super::{Shown, Track, motion_pattern::ramp, shape};
+use super::{Shown, shape};
 use crate::{
+    evidence::{Evidence, Feature::*},
     frame::{Point, direction, mean},
-    indicator::Sighting,
+    indicator::{Kind, Sighting},
 };
 
-/// How much a movement over `span` looks like pressing, from 0 to 1. A hand that presses stays in
-/// sight, and moves a little along its finger.
-pub fn jabbing(track: &Track, span: Point, least_travel: f32, in_sight: f32) -> f32 {
-    let pointer = track.pointer_crop.sighting;
-    if in_sight >= 0.9 && direction(span).dot(&pointer.heading).abs() > 0.85 {
-        return 1.0 - ramp(span.norm() / pointer.size(), 0.5, 0.8);
+/// The readings that need no travel, for a pointer seen at `tips` in so many `frames`.
+pub fn presses(pointer: &Sighting, tips: &[Point], frames: usize) -> Vec<(Shown, Evidence)> {
+    let (a, b) = shape::ends(tips).unwrap_or_default();
+    let (span, size) = (b - a, pointer.size());
+    let sway = Evidence::of(Sway, (4.0 * span.norm() / size).ln_1p());
+    let absent = Evidence::of(Absent, 3.0 - 3.0 * tips.len() as f32 / frames as f32);
+    let deepest = if span.dot(&pointer.heading) > 0.0 { b } else { a };
+    let mut readings = Vec::new();
+    if span.norm() < size {
+        let jab = direction(span).dot(&pointer.heading).powi(2);
+        let evidence = (sway + absent).and(Press, 1.0).and(Jab, 2.0 * jab);
+        readings.push((Shown::Press(pointer.moved_to(deepest)), evidence));
     }
-    // One that sways keeps its look, and one that tilts to press does not.
-    let tilts = if track.rigid_places < 2 { 1.0 } else { 0.3 };
-    f32::from(in_sight >= 0.8) * tilts * (1.0 - ramp(span.norm() / least_travel, 2.0, 3.0))
-}
-
-/// An arrow that stays put shows the way to drag, or points at what to press.
-pub fn bobbing_arrow(arrow: &Sighting) -> Vec<(Shown, f32)> {
-    let path = vec![arrow.bounds.centre().lerp(&arrow.tip, -1.0), arrow.tip];
-    let unseen = [0.5 * arrow.size(); 2];
-    let ahead = arrow.tip + arrow.heading * 0.4 * arrow.size();
-    vec![(Shown::Drag { path, odds: 3.0, unseen }, 0.55), (Shown::Press(ahead), 0.5)]
-}
-
-/// A hand that is always in sight, and mostly at the two ends, may be offering two buttons.
-pub fn presses_in_turn(
-    tips: &[Point],
-    ends: [Point; 2],
-    size: f32,
-    in_sight: f32,
-) -> Vec<(Shown, f32)> {
-    let radius = (0.25 * size).min(0.3 * (ends[1] - ends[0]).norm());
-    let at_ends = ends.map(|end| shape::count_near(tips, end, radius) as f32 / tips.len() as f32);
-    let weight = (0.3 + 0.4 * in_sight.powi(3)) * (at_ends[0] + at_ends[1]).sqrt();
-    let press = |(end, share): (Point, f32)| {
-        let place = mean(tips.iter().copied().filter(|tip| (tip - end).norm() <= radius))?;
-        Some((Shown::Press(place), weight * (0.6 + 0.6 * share).min(1.0)))
-    };
-    ends.into_iter().zip(at_ends).filter_map(press).collect()
+    if span.norm() > 0.5 * size {
+        // It may be offering two buttons.
+        let near =
+            |end: Point| tips.iter().copied().filter(move |tip| (tip - end).norm() <= 0.25 * size);
+        let share = 2.0 * near(a).count().min(near(b).count()) as f32 / tips.len() as f32;
+        let evidence = absent.and(InTurn, 1.0).and(Explained, 2.0 * share.ln());
+        let presses = [a, b].into_iter().filter_map(|end| mean(near(end)));
+        readings.extend(presses.map(|tip| (Shown::Press(pointer.moved_to(tip)), evidence)));
+    }
+    if pointer.kind != Kind::Arrow {
+        let place = if span.norm() < size { deepest } else { (a + b) / 2.0 };
+        readings.push((Shown::Glimpse(place), sway.and(Glimpse, 1.0)));
+    } else if span.norm() < size {
+        let path = vec![pointer.bounds.centre().lerp(&pointer.tip, -1.0), pointer.tip];
+        let drawn = Shown::Drag { path, odds: 3.0, unseen: [0.4 * size; 2] };
+        readings.push((drawn, Evidence::default()));
+    }
+    readings
 }

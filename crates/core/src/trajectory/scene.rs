@@ -3,10 +3,10 @@
 use super::grouping::{Lead, group_detections};
 use crate::{
     config,
-    frame::{PLAUSIBLE_GAPS_MS, Point, Rect, colour_at, colour_gap, size_of},
+    frame::{PLAUSIBLE_GAPS_MS, Point, Rect, colour_gap, pixels_of, size_of},
     indicator::{
         Observation, Seen,
-        motion::{self, Changes},
+        motion::{self, Changes, Stirred},
     },
 };
 use image::RgbImage;
@@ -28,14 +28,15 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(observations: &'a [Observation], config: &'a config::Indicator) -> Self {
         let frames: Vec<&Seen> = observations.iter().map(Observation::seen).collect();
-        let groups = group_detections(&frames, config);
+        let stirred = Stirred::among(&frames);
+        let groups = group_detections(&frames, &stirred, config);
         let mut covered: Vec<Vec<Rect>> = vec![Vec::new(); frames.len()];
         for lead in groups.iter().take(1).flatten() {
             covered[lead.frame].extend(lead.sighting.reach());
         }
-        let background = motion::background(&frames, &covered);
+        let background = stirred.background(&frames, &covered);
         let gaps: Vec<_> =
-            frames.iter().map(|seen| motion::gaps(&seen.frame.picture, &background)).collect();
+            frames.iter().map(|seen| stirred.gaps(&seen.frame.picture, &background)).collect();
         let threshold = motion::threshold_for(&gaps, config.pixel_change);
         let changes = gaps.into_iter().map(|gaps| Changes::above(gaps, threshold)).collect();
         Self {
@@ -67,14 +68,18 @@ impl<'a> Scene<'a> {
 
     /// The working pixels in a box that one frame has changed.
     pub(super) fn outline(&self, frame: usize, bounds: &Rect) -> Vec<Point> {
-        let area = bounds.pixels(size_of(&self.background));
-        let has_changed = |&point: &Point| {
-            colour_gap(colour_at(self.picture(frame), point), colour_at(&self.background, point))
-                > self.threshold
-        };
-        area.map(|(x, y)| Point::new(x as f32, y as f32).add_scalar(0.5))
-            .filter(has_changed)
-            .collect()
+        let (columns, rows) = bounds.spans(size_of(&self.background));
+        let (width, mut outline) = (self.background.width(), Vec::new());
+        for y in rows {
+            let span = (y * width + columns.start) as usize..(y * width + columns.end) as usize;
+            let [seen, behind] =
+                [self.picture(frame), &self.background].map(|of| &pixels_of(of)[span.clone()]);
+            let changed = (columns.start..)
+                .zip(seen.iter().zip(behind))
+                .filter(|(_, (a, b))| colour_gap(**a, **b) > self.threshold);
+            outline.extend(changed.map(|(x, _)| Point::new(x as f32, y as f32).add_scalar(0.5)));
+        }
+        outline
     }
 }
 

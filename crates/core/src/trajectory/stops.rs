@@ -7,22 +7,22 @@ use super::{
 use crate::frame::{Point, distance_to_segment};
 
 /// Where a hand waits part of the way along its line, the drag may begin or end there. Keeps the
-/// tips between two such places, or on the longer side of one, and says how likely that is.
-pub fn cut_at_stops(tips: &[Point], on_line: &[bool]) -> Option<(Vec<bool>, f32)> {
+/// tips between two such places, or on the longer side of one.
+pub fn cut_at_stops(tips: &[Point], on_line: &[bool]) -> Option<Vec<bool>> {
     let line = marked(tips, on_line);
     let (a, b) = shape::ends(&line)?;
     let is_a_stop = |place: &Point| shape::count_near(&line, *place, 0.6 * SAME_PLACE) > 1;
     let stops: Vec<Point> =
         route::places(&line).into_iter().map(|(place, _)| place).filter(is_a_stop).collect();
-    let (first, last, share) = match shape::ends(&stops)? {
-        (first, last) if (last - first).norm() > 5.0 * SAME_PLACE => (first, last, 0.68),
-        (stop, _) => (stop, if (a - stop).norm() < (b - stop).norm() { b } else { a }, 0.5),
+    let (first, last) = match shape::ends(&stops)? {
+        (first, last) if (last - first).norm() > 5.0 * SAME_PLACE => (first, last),
+        (stop, _) => (stop, if (a - stop).norm() < (b - stop).norm() { b } else { a }),
     };
     let is_kept = |(tip, on): (&Point, &bool)| {
         *on && distance_to_segment(*tip, first, last) < 2.0 * SAME_PLACE
     };
     let cuts_much = (b - a).norm() - (last - first).norm() > 3.0 * SAME_PLACE;
-    cuts_much.then(|| (tips.iter().zip(on_line).map(is_kept).collect(), share))
+    cuts_much.then(|| tips.iter().zip(on_line).map(is_kept).collect())
 }
 
 /// Marks the tips from one place where a hand waits to another, unless it takes a bent way between

@@ -34,7 +34,8 @@ fn quoted_in(page: &str) -> Vec<String> {
     assert!(!page.contains("<script") && !page.contains("<!--"));
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
     let read = |part: &str| {
-        let text = part.split_once("</pre>").unwrap().0.to_string();
+        let text = part.split_once("</pre>").unwrap().0;
+        let text = text.replace("<small>", "").replace("</small>", "");
         entities.iter().fold(text, |text, (entity, letter)| text.replace(entity, letter))
     };
     page.split("<pre>").skip(1).map(read).collect()
@@ -68,7 +69,8 @@ fn any_error_survives_a_run_folder_a_resumed_batch_html_and_junit() {
         let run = PastRun::read(&folder).unwrap();
         let cause = &run.causes.all[0];
         assert_eq!([&run.about.target, &cause.message, &cause.source], [&job, &message, &source]);
-        assert_eq!(quoted_in(&report::run_page(&run, None)), [printable(&message)], "seed {seed}");
+        let quotes = [&message, &source, &message].map(|text| printable(text));
+        assert_eq!(quoted_in(&report::run_page(&run, None)), quotes, "seed {seed}");
 
         let failed = RunResult::new(label.clone(), Status::Failed, Some(message.clone()));
         out.keep(&mut RunResult { causes: run.causes.all, ..failed }).unwrap();

@@ -26,7 +26,7 @@ use slidescout_core::{
     frame::Frame,
     session::{Action, Feedback},
 };
-use slidescout_models::infer;
+use slidescout_models::{Observer, infer};
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -219,8 +219,7 @@ pub async fn infer_once(State(server): Shared, body: Body) -> Answer<api::Infere
     let work = move || {
         let Server { config, models, .. } = &*shared;
         let frames = Footage::read(request.body())?.frames(&config.serve)?;
-        let frames: Vec<_> =
-            frames.into_iter().map(|frame| models.observe(frame, config)).collect();
+        let frames = Observer::new(models, config).observe_all(frames);
         Ok(Json(infer(&frames, models, config).into()))
     };
     server.capacity.compute(work).await

@@ -11,7 +11,7 @@ use slidescout_core::{
     session::{Action, Mode, Reason, Session},
 };
 use slidescout_io::record::{Journal, memory::Memory};
-use slidescout_models::Models;
+use slidescout_models::{Models, Observer};
 
 /// For each frame, call [`observe`](Self::observe), [`step`](Self::step),
 /// [`record_events`](Self::record_events) and [`refine`](Self::refine), and give the whole screen
@@ -24,7 +24,7 @@ pub struct Driver {
     config: Config,
     letterbox: Letterbox,
     sam: BackgroundSam,
-    latest: Option<Observation>,
+    observer: Observer,
     detector_ran: bool,
 }
 
@@ -42,11 +42,11 @@ impl Driver {
             session: Session::in_mode(mode, config),
             journal,
             memory: None,
+            observer: Observer::new(&models, config),
             models,
             config: config.clone(),
             letterbox: Letterbox::default(),
             sam: BackgroundSam::default(),
-            latest: None,
             detector_ran: false,
         }
     }
@@ -67,9 +67,8 @@ impl Driver {
             }
             None => (screen, None),
         };
-        let game = self.models.observe_after(self.latest.as_ref(), game, &self.config);
+        let game = self.observer.observe(game);
         self.detector_ran |= game.seen().detector_ran;
-        self.latest = Some(game.clone());
         Observed { screen: screen.unwrap_or_else(|| game.clone()), game }
     }
 
@@ -79,7 +78,7 @@ impl Driver {
     }
 
     pub fn has_observed(&self) -> bool {
-        self.latest.is_some()
+        self.observer.has_observed()
     }
 
     pub fn step(&mut self, frame: &Observed) -> Action {

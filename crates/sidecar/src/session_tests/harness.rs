@@ -10,7 +10,7 @@ use slidescout_core::{
     session::{Action, Event, Reason, Session},
 };
 use slidescout_device::fuzzer::random;
-use slidescout_models::Models;
+use slidescout_models::{Models, Observer};
 use std::cell::Cell;
 
 /// Anything that can be looked at and touched.
@@ -82,12 +82,13 @@ impl Segmenter for Counting<'_> {
 
 pub fn play(world: &mut impl World, config: &Config, duration_ms: u64) -> Log {
     let (models, mut session) = (Models::load(config), Session::new(config));
+    let mut observer = Observer::new(&models, config);
     let sam = Counting(&models, Cell::default());
     let (mut fuzzer, mut log, mut now, mut pause) =
         (random::gestures(SCREEN, 3), Log::default(), 0, 0);
     while now < duration_ms {
         let frame = Frame::from_rgba(SCREEN.width, SCREEN.height, world.draw(now).rgba()).unwrap();
-        let observation = models.observe(frame.at(now), config);
+        let observation = observer.observe(frame.at(now));
         assert!(observation.seen().detector_ran);
         let action = session.step(&observation);
         session.refine(&sam);

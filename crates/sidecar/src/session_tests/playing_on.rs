@@ -247,7 +247,7 @@ impl World for Offset {
 
 #[test]
 fn a_piece_that_snaps_back_shows_how_to_correct_the_stroke() {
-    let log = play(&mut Offset::default(), &Config::default(), 10_000);
+    let log = play(&mut Offset::default(), &Config::default(), 12_000);
     assert_eq!(
         (log.escapes(), log.gestures()[1].source),
         (vec![2], "corrected"),

@@ -36,13 +36,15 @@ impl World for Stubborn {
 }
 
 #[test]
-fn a_chain_of_tutorials_is_passed_in_one_pause_with_one_mask() {
-    let mut game = Game::new(Title::Orchard);
-    let log = play(&mut game, &Config::default(), 24_000);
-    assert_eq!(log.escapes(), [1, 1]);
-    assert!(log.longest_pause_ms > 9000, "one tutorial alone takes less");
-    assert_eq!(log.masks, 1);
-    assert!(game.page > 2, "the fuzzer plays on");
+fn a_chain_of_tutorials_is_passed_in_one_pause_with_at_most_one_mask() {
+    for (active_point, masks) in [("fingertip", 0), ("mask-top", 1)] {
+        let setting = format!("indicator.active_point = '{active_point}'");
+        let mut game = Game::new(Title::Orchard);
+        let log = play(&mut game, &Config::default().with_toml(&setting).unwrap(), 24_000);
+        assert_eq!((log.escapes(), log.masks), (vec![1, 1], masks));
+        assert!(log.longest_pause_ms > 9000, "one tutorial alone takes less");
+        assert!(game.page > 2, "the fuzzer plays on");
+    }
 }
 
 #[test]

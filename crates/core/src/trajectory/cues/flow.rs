@@ -2,58 +2,45 @@
 
 use super::drawn::outline;
 use crate::{
+    evidence::{Evidence, Feature},
     frame::{Point, Rect, along_path, colour_at, colour_gap, direction},
     indicator::{Kind, band::Band, patches::Patch},
-    trajectory::{Scene, Shown, motion_pattern::ramp},
+    trajectory::{Scene, Shown, Source},
 };
 
 pub struct Flow {
     pub band: Band,
-    pub belief: f32,
+    pub patch: Patch,
 }
 
 impl Flow {
     pub fn of(patch: &Patch, scene: &Scene) -> Option<Self> {
         let side = scene.side();
-        if patch.bounds.extent().max() < 0.1 * side || patch.area() > 0.12 * scene.screen().area() {
+        if patch.bounds.extent().max() < 0.08 * side || patch.area() > 0.12 * scene.screen().area()
+        {
             return None;
         }
-        let band = Band::of(patch, 4)?;
-        let (length, ends) = (band.length(), [band.middle[0], band.middle[band.middle.len() - 1]]);
-        let margin = |end: Point| end.inf(&(scene.screen().max - end)).min() / side;
-        let framing = ramp(margin(ends[0]).min(margin(ends[1])), 0.04, 0.12);
-        let slender =
-            ramp(length / band.widest, 1.5, 2.3) * (1.0 - ramp(band.widest / side, 0.17, 0.23));
-        // A caption that pulses, or a shine that crosses a button, is level and centred.
-        let is_like_a_caption = (ends[0].y - ends[1].y).abs() < 0.6 * band.width
-            && patch.bounds.extent().y < 2.0 * band.widest
-            && (patch.bounds.centre().x - scene.screen().centre().x).abs() < 0.04 * side;
-        let mut flow = Self { band, belief: 0.0 };
-        if slender == 0.0 {
-            return None;
-        }
-        let (repeats, coverage, plainness) =
-            (flow.repeats(scene), flow.coverage(scene), plainness(patch, scene));
-        let marches = ramp(repeats, 0.25, 0.5) * ramp(coverage, 0.45, 0.7);
-        let points =
-            ramp(flow.arrow_odds(scene).abs().max(flow.chevron_odds(scene).abs()), 0.5, 1.5)
-                * ramp(coverage, 0.3, 0.6);
-        let glows = ramp(plainness, 0.32, 0.52)
-            * (1.0 - 0.5 * ramp(flow.band.width / side, 0.06, 0.1))
-            * ramp(length / side, 0.15, 0.3)
-            * if is_like_a_caption { 0.4 } else { 0.8 };
-        flow.belief = 0.5 * slender * framing * marches.max(points).max(glows);
-        Some(flow)
+        let is_narrow = |band: &Band| band.length() > band.widest && band.widest < 0.25 * side;
+        Band::of(patch, 4).filter(is_narrow).map(|band| Self { band, patch: patch.clone() })
     }
 
-    pub fn shown(&self, scene: &Scene) -> Shown {
-        let odds = self.chevron_odds(scene) + self.growth_odds(scene) + self.arrow_odds(scene);
+    pub fn source(&self, scene: &Scene) -> Source {
+        let (band, middle) = (&self.band, self.profiles(scene, 0.0));
+        let [chevrons, arrow] = [self.chevron_odds(&middle, scene), self.arrow_odds(scene)];
+        let pattern = (3.0 * repeats(&middle)).max(chevrons.abs()).max(arrow.abs()).min(2.0);
+        let evidence = scene.drawn(&band.middle)
+            + Evidence::of(Feature::Band, 1.0)
+                .and(Feature::Slender, (band.length() / band.widest).min(8.0).ln())
+                .and(Feature::Pattern, pattern * self.coverage(scene))
+            + scene.restless_area(&self.patch.bounds);
+        let odds = chevrons + arrow + self.growth_odds(scene);
         let mut path = outline(&self.band.middle);
         if odds < 0.0 {
             path.reverse();
         }
         // It is drawn from the edge of one thing to the edge of another.
-        Shown::Drag { path, odds: odds.abs(), unseen: [0.06 * scene.side(); 2] }
+        let unseen = [0.06 * scene.side(); 2];
+        Source::showing(Shown::Drag { path, odds: odds.abs(), unseen }, evidence)
     }
 
     /// How much of its length is astir in a typical frame.
@@ -99,21 +86,12 @@ impl Flow {
             .collect()
     }
 
-    /// How well the pattern matches itself one dash or chevron farther on.
-    fn repeats(&self, scene: &Scene) -> f32 {
-        let middle = self.profiles(scene, 0.0);
-        (7..40.min(middle[0].len() / 2))
-            .map(|lag| correlation(&middle, &middle, lag))
-            .fold(0.0, f32::max)
-    }
-
     /// A chevron's wings trail behind its point.
-    fn chevron_odds(&self, scene: &Scene) -> f32 {
-        let middle = self.profiles(scene, 0.0);
+    fn chevron_odds(&self, middle: &[Vec<f32>], scene: &Scene) -> f32 {
         let lead = |aside: f32| {
             let wing = self.profiles(scene, aside);
             (2..4)
-                .map(|lag| correlation(&wing, &middle, lag) - correlation(&middle, &wing, lag))
+                .map(|lag| correlation(&wing, middle, lag) - correlation(middle, &wing, lag))
                 .sum::<f32>()
         };
         let (left, right) = (lead(-3.0), lead(3.0));
@@ -159,22 +137,9 @@ impl Flow {
     }
 }
 
-/// The share of a patch that changes by about one colour, as under a line of one ink.
-fn plainness(patch: &Patch, scene: &Scene) -> f32 {
-    let swing = |&place: &Point| {
-        let colours =
-            (0..scene.observations.len()).map(|frame| colour_at(scene.picture(frame), place));
-        let light = |colour: &[u8; 3]| colour.map(u16::from).iter().sum::<u16>();
-        [colours.clone().min_by_key(light), colours.max_by_key(light)]
-            .map(Option::unwrap_or_default)
-    };
-    let swings: Vec<[[u8; 3]; 2]> =
-        patch.pixels.iter().step_by(patch.pixels.len().div_ceil(48)).map(swing).collect();
-    let alike = |end: usize, colour: [u8; 3]| {
-        swings.iter().filter(|other| colour_gap(other[end], colour) < 30).count()
-    };
-    let most = |end: usize| swings.iter().map(|swing| alike(end, swing[end])).max().unwrap_or(0);
-    most(0).min(most(1)) as f32 / swings.len() as f32
+/// How well a pattern matches itself one dash or chevron farther on.
+fn repeats(middle: &[Vec<f32>]) -> f32 {
+    (7..40.min(middle[0].len() / 2)).map(|lag| correlation(middle, middle, lag)).fold(0.0, f32::max)
 }
 
 /// Of each of `a` with its partner in `b`, `lag` places farther on.

@@ -3,13 +3,14 @@
 
 use super::drawn::outline;
 use crate::{
+    evidence::Feature,
     frame::{
         Point, Rect, colour_at, colour_gap, mean, path_length,
         rows::{channel_peaks, raise_to_gaps},
         size_of,
     },
     indicator::{band::Band, patches::Patch},
-    trajectory::{SAME_PLACE, Scene, Shown},
+    trajectory::{SAME_PLACE, Scene, Shown, Source},
 };
 use image::{GrayImage, Luma};
 use imageproc::{
@@ -26,9 +27,8 @@ const LEAST_STEP: usize = 16;
 const MOST_STEP: usize = 2500;
 const WIDEST_JUMP: f32 = 45.0;
 const WIDEST_INK: f32 = 18.0;
-const BELIEF: f32 = 0.5;
 
-pub fn stroke(patch: &Patch, scene: &Scene) -> Option<(Shown, f32)> {
+pub fn stroke(patch: &Patch, scene: &Scene) -> Option<Source> {
     let area = patch.bounds.grown(0.08 * scene.side());
     let ink = lasting_colour(patch, scene).filter(|_| area.area() < 0.5 * scene.screen().area())?;
     let steps = steps(&area, ink, scene)?;
@@ -38,11 +38,10 @@ pub fn stroke(patch: &Patch, scene: &Scene) -> Option<(Shown, f32)> {
     }
     // A bar that fills up is straight, and is no hint.
     let path = Some(outline(&path))
-        .filter(|path| {
-            path.iter().all(|&point| scene.screen().grown(-0.04 * scene.side()).contains(point))
-        })
         .filter(|path| path.len() > 2 && path_length(path) > 0.3 * scene.side())?;
-    Some((Shown::Drag { path, odds: 4.0, unseen: [SAME_PLACE, 2.0 * SAME_PLACE] }, BELIEF))
+    let evidence = scene.drawn(&path).and(Feature::Ink, 1.0) + scene.restless_area(&patch.bounds);
+    let unseen = [SAME_PLACE, 2.0 * SAME_PLACE];
+    Some(Source::showing(Shown::Drag { path, odds: 4.0, unseen }, evidence))
 }
 
 /// The commonest colour that a pixel takes on and keeps for another frame.

@@ -1,9 +1,10 @@
 //! Things that glow or pulse, and two of them that ask to be joined.
 
 use crate::{
+    evidence::Feature::*,
     frame::{Point, Rect, bell},
     indicator::patches::Patch,
-    trajectory::{Scene, Shown, motion_pattern::ramp},
+    trajectory::{Scene, Shown, Source},
 };
 
 /// A patch of a piece's size and shape. The rims of two neighbouring pieces make one patch.
@@ -28,18 +29,19 @@ pub fn parts(patch: &Patch, side: f32) -> Vec<Rect> {
 }
 
 /// Two things of one size that change together or by turns, with no third like them.
-pub fn pair(lit: &[Rect], scene: &Scene) -> Option<(Shown, f32)> {
+pub fn pair(lit: &[Rect], scene: &Scene) -> Option<Source> {
     let likeness =
         |a: &Rect, b: &Rect| bell(a.extent().component_div(&b.extent()).map(f32::ln).norm(), 0.4);
     let pairs = lit.iter().enumerate().flat_map(|(n, a)| lit[..n].iter().map(move |b| (a, b)));
     let mut pairs: Vec<_> =
         pairs.map(|(a, b)| (likeness(a, b), a, b)).filter(|(alike, ..)| *alike > 0.3).collect();
     let (alike, a, b) = pairs.pop().filter(|_| pairs.is_empty())?;
-    let alike = alike * ramp(in_step(a, b, scene), 0.5, 0.85);
-    let is_inside =
-        [a, b].iter().all(|end| scene.screen().grown(-0.08 * scene.side()).contains(end.centre()));
-    let shown = Shown::Drag { path: vec![a.centre(), b.centre()], odds: 0.0, unseen: [1.0; 2] };
-    is_inside.then_some((shown, 0.4 * alike.sqrt()))
+    let path = vec![a.centre(), b.centre()];
+    let evidence = scene
+        .drawn(&path)
+        .and(LitEnds, 1.0)
+        .and(Pattern, 3.0 * alike * in_step(a, b, scene).powi(2));
+    Some(Source::showing(Shown::Drag { path, odds: 0.0, unseen: [1.0; 2] }, evidence))
 }
 
 /// How closely the amount of change in one follows that in the other, from 0 to 1.

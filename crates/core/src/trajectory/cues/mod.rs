@@ -1,19 +1,21 @@
-//! Hints that are no pointer: lit paths, rows of chevrons, lit ends, and paths that are drawn.
+//! Hints that are no pointer: lit paths, rows of chevrons, lit ends, drawn paths and still arrows.
 //! Alone, each is a weak hint. Beside a pointer, they correct its path and its ends.
 
+mod dots;
 mod drawn;
 mod flow;
-mod ghost;
 mod ink;
 mod line;
 mod lit_ends;
 mod still;
+mod swap;
 
-use super::{Scene, Shown, Track, Trajectory};
+use super::{Scene, Source, Track, surroundings::prominence};
 use crate::{
-    frame::{Point, Rect, distance_to_path, size_of},
+    evidence::{Evidence, Feature},
+    frame::{Point, Rect, distance_to_path, path_length, size_of},
     indicator::{
-        Kind, Sighting,
+        Sighting,
         patches::{Patch, STEP, patches},
     },
 };
@@ -21,6 +23,7 @@ use flow::Flow;
 use image::GrayImage;
 
 const MAX_PATCHES: usize = 8;
+const MAX_FLOWS: usize = 4;
 
 pub struct Cues<'a> {
     scene: &'a Scene<'a>,
@@ -43,19 +46,12 @@ impl<'a> Cues<'a> {
 
     /// Whether a proposed widget is only what marching dashes or chevrons left in the median.
     pub fn is_a_remnant(&self, widget: &Rect) -> bool {
-        self.flows.iter().filter(|flow| flow.belief > 0.2).any(|Flow { band, .. }| {
-            widget.extent().min() < 1.4 * band.width
-                && distance_to_path(widget.centre(), &band.middle) < 0.5 * band.width
-        })
-    }
-
-    /// Widgets of which a pointer carries a ghost.
-    pub fn originals(&self, track: &Track, widgets: &[Rect]) -> Vec<Rect> {
-        if self.scene.config.cues {
-            ghost::originals(track, widgets, self.scene)
-        } else {
-            Vec::new()
-        }
+        self.flows.iter().filter(|flow| flow.band.length() > 3.0 * flow.band.widest).any(
+            |Flow { band, .. }| {
+                widget.extent().min() < 1.4 * band.width
+                    && distance_to_path(widget.centre(), &band.middle) < 0.5 * band.width
+            },
+        )
     }
 
     /// A lit or drawn path that a pointer's tips keep to.
@@ -75,27 +71,43 @@ impl<'a> Cues<'a> {
             .or_else(|| line::line_under(&tips, self.scene))
     }
 
-    /// What they show with no pointer.
-    pub fn readings(&self) -> Vec<Trajectory> {
-        let flows = self.flows.iter().map(|flow| (flow.shown(self.scene), flow.belief));
-        let reading = |(shown, belief): (Shown, f32)| {
-            let (tip, heading) = (shown.path()[0], Point::zeros());
-            let pointer = Sighting {
-                kind: Kind::Mover,
-                score: belief,
-                tip,
-                bounds: Rect::around(tip, 12.0),
-                heading,
-            };
-            Trajectory { shown, belief, pointer, other_points: Vec::new() }
-        };
-        let still = if self.scene.config.cues { still::hand(self.scene) } else { Vec::new() };
-        flows
-            .chain(lit_ends::pair(&self.lit(), self.scene))
-            .chain(still)
-            .chain(self.restless.iter().take(2).find_map(|patch| ink::stroke(patch, self.scene)))
-            .map(reading)
+    /// What they show by themselves. Beside a sure pointer, only its being still can matter.
+    pub fn sources(&self, widgets: &[Rect], has_sure_pointer: bool) -> Vec<Source> {
+        let scene = self.scene;
+        if !scene.config.cues {
+            return Vec::new();
+        }
+        if has_sure_pointer {
+            return still::pointers(scene);
+        }
+        (self.flows.iter().take(MAX_FLOWS).map(|flow| flow.source(scene)))
+            .chain(lit_ends::pair(&self.lit(), scene))
+            .chain(self.restless.iter().take(2).find_map(|patch| ink::stroke(patch, scene)))
+            .chain(self.restless.iter().filter_map(|patch| swap::pair(patch, widgets, scene)))
+            .chain(still::pointers(scene))
+            .chain(dots::path(scene))
             .collect()
+    }
+}
+
+impl Scene<'_> {
+    /// What its share of all change says.
+    fn restless_area(&self, bounds: &Rect) -> Evidence {
+        let shares = (0..self.changes.len()).map(|frame| self.share_of_change(frame, bounds));
+        Evidence::of(
+            Feature::Prominence,
+            prominence(shares.sum::<f32>() / self.changes.len() as f32),
+        )
+    }
+
+    /// What a drawn path's place on the screen says.
+    fn drawn(&self, path: &[Point]) -> Evidence {
+        let (first, last, near) = (path[0], path[path.len() - 1], 0.04 * self.side());
+        let is_level = path.iter().all(|point| (point.y - first.y).abs() < 1.5 * near)
+            && ((first.x + last.x) / 2.0 - self.screen().centre().x).abs() < near;
+        Evidence::of(Feature::Travel, self.reach(path_length(path)))
+            .and(Feature::Edge, self.at_edge(&[first, last]))
+            .and(Feature::Level, is_level)
     }
 }
 
@@ -107,9 +119,13 @@ fn restless(scene: &Scene, pointer: Option<&Track>) -> Vec<Patch> {
         let sighting = pointer.and_then(|track| track.sightings[frame]);
         for part in sighting.iter().flat_map(Sighting::reach) {
             let part = Rect { min: part.min / STEP as f32, max: part.max / STEP as f32 };
-            part.pixels(size_of(&mask)).for_each(|(x, y)| mask.put_pixel(x, y, [0].into()));
+            let (columns, rows) = part.spans(size_of(&mask));
+            for start in rows.map(|y| y * width) {
+                mask.as_mut()[(start + columns.start) as usize..(start + columns.end) as usize]
+                    .fill(0);
+            }
         }
-        counts.iter_mut().zip(mask.iter()).for_each(|(count, on)| *count += on);
+        counts.iter_mut().zip(mask.iter()).for_each(|(count, on)| *count = count.wrapping_add(*on));
     }
     // What passes by touches a pixel once or twice.
     let often = (scene.changes.len() as f32 / 5.0).round().max(2.0) as u8;

@@ -1,50 +1,37 @@
-//! A hand that never moves, as in a picture of instructions.
+//! A hand or an arrow that never moves, as in a picture of instructions.
 
 use crate::{
-    frame::Point,
-    indicator::{Kind, Sighting},
-    trajectory::{Scene, Shown},
+    evidence::Feature::*,
+    indicator::Sighting,
+    trajectory::{SAME_PLACE, Scene, Source, presses::presses},
 };
 
-/// Only looks speak for it, so they must be beyond doubt.
-const PLAIN_HAND: f32 = 0.78;
-const PLAIN_ARROW: f32 = 0.5;
-const BELIEF: f32 = 0.4;
+const MAX_POINTERS: usize = 2;
 
-pub fn hand(scene: &Scene) -> Vec<(Shown, f32)> {
+pub fn pointers(scene: &Scene) -> Vec<Source> {
+    let frames = scene.observations.len();
     let sightings = |frame: usize| scene.observations[frame].seen().sightings.iter();
     let stays = |s: &&Sighting| {
-        let is_there = |frame| {
-            sightings(frame).any(|other| other.kind == s.kind && (other.tip - s.tip).norm() < 2.0)
+        let is_it =
+            |other: &Sighting| other.kind == s.kind && (other.tip - s.tip).norm() < SAME_PLACE;
+        let is_calm = |frame: usize| scene.changed_in(frame, &s.bounds) < 0.1;
+        (0..frames).all(|frame| sightings(frame).any(is_it))
+            && 2 * (0..frames).filter(|&frame| is_calm(frame)).count() > frames
+    };
+    let still: Vec<&Sighting> = sightings(frames - 1).filter(stays).collect();
+    let source = |pointer: &&Sighting| {
+        // Arrows that turn pages come in pairs.
+        let is_a_twin = |other: &&&Sighting| {
+            other.kind == pointer.kind
+                && other.tip != pointer.tip
+                && other.score > 0.5 * pointer.score
         };
-        (0..scene.observations.len()).all(is_there)
+        let evidence = (scene.looks(pointer).and(Still, 1.0))
+            .and(Edge, scene.at_edge(&[pointer.bounds.centre()]))
+            .and(Twins, still.iter().filter(is_a_twin).count().min(2) as f32);
+        Source { evidence, readings: presses(pointer, &[pointer.tip], 1), ..Source::default() }
     };
-    let mut still = sightings(0).filter(stays);
-    let Some(hand) = still.clone().find(|s| s.kind == Kind::Hand && s.score >= PLAIN_HAND) else {
-        return Vec::new();
-    };
-    let is_beside =
-        |s: &&Sighting| hand.bounds.grown(1.5 * hand.size()).contains(s.bounds.centre());
-    let arrow = still.find(|s| s.kind == Kind::Arrow && s.score >= PLAIN_ARROW && is_beside(s));
-    // Where nothing at all moves, the capture may have frozen in the middle of a drag.
-    let is_alive = scene.changes.iter().any(|changes| changes.share() > 0.001);
-    match arrow {
-        Some(arrow) => {
-            let tail: Point = arrow.bounds.centre().lerp(&arrow.tip, -1.0);
-            let drag = Shown::Drag {
-                path: vec![tail, arrow.tip],
-                odds: 1.5,
-                unseen: [0.3 * arrow.size(); 2],
-            };
-            vec![
-                (drag, BELIEF),
-                (Shown::Glimpse(hand.tip), 0.7 * BELIEF),
-                (Shown::Press(hand.tip), 0.6 * BELIEF),
-            ]
-        }
-        None if is_alive => {
-            vec![(Shown::Press(hand.tip), BELIEF), (Shown::Glimpse(hand.tip), 0.9 * BELIEF)]
-        }
-        None => Vec::new(),
-    }
+    let clear = still.iter().filter(|pointer| pointer.score >= scene.config.confident);
+    // One frame cannot tell a hint that waits from one that never moves.
+    clear.take(if frames > 1 { MAX_POINTERS } else { 0 }).map(source).collect()
 }
