@@ -51,6 +51,8 @@ def test_a_stuck_monkey_is_freed_and_plays_on(make_phone, api):
     phone = make_phone("--api", api)
     sidecar = watch(phone)
     eventually("the Monkey stops", phone.is_monkey_stopped)
+    # The Monkey may get a touch in while the focus is checked, before the escape is reported.
+    eventually("both tutorials are passed", lambda: len(phone.events("escaped")) == 2)
     eventually("the Monkey plays a level", lambda: phone.status()["pages_reached"] > 3)
     assert interrupted(sidecar)["escaped"] == 2
     assert not phone.is_monkey_stopped()
