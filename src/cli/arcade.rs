@@ -49,7 +49,7 @@ pub struct Arguments {
     /// Inject random faults into the phone, such as a lost link, an advert or a crash
     #[arg(long, value_name = "SEED")]
     mishaps: Option<u64>,
-    /// Plant a bug in the game fair: dead, wrong, blank or freeze. May be repeated
+    /// Plant a bug in the game fair: dead, wrong, blank, freeze, throw, empty or loading. May be repeated
     #[arg(long, value_name = "KIND[:BUTTON]")]
     bug: Vec<Bug>,
     #[command(flatten)]

@@ -80,23 +80,21 @@ pub fn summary(checked: &Checked) -> String {
     );
     let shown = checked.findings.iter().take(MOST_PRINTED).chain(checked.unjudged.first());
     let lines = shown.map(|finding| {
-        format!("{} {}: {}", finding.kind, finding.place(), finding.reason)
+        let doubt = if finding.confirmed { "" } else { " (not confirmed)" };
+        format!("{} {}{doubt}: {}", finding.kind, finding.place(), finding.reason)
             .replace(char::is_control, " ")
     });
     [heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
 }
 
 /// A model that failed for good, or judged nothing at all, is a service that could not be used.
-pub fn exit_code(checked: &Checked) -> Result<ExitCode> {
+pub fn model_failure(checked: &Checked) -> Option<Error> {
     let has_verdict = checked.findings.iter().any(|finding| finding.expected.is_some());
     let failure = checked.model.as_ref().and_then(|model| {
         let first = checked.unjudged.first().filter(|_| model.fine == 0 && !has_verdict);
         model.failure.as_ref().or(first.map(|finding| &finding.reason))
     });
-    match failure {
-        Some(why) => Err(Error::Service(format!("the model left taps unjudged: {why}"))),
-        None => Ok(u8::from(!checked.findings.is_empty()).into()),
-    }
+    failure.map(|why| Error::Service(format!("the model left taps unjudged: {why}")))
 }
 
 pub fn run(Arguments { folder, model }: &Arguments, printer: Printer) -> Result<ExitCode> {
@@ -104,5 +102,6 @@ pub fn run(Arguments { folder, model }: &Arguments, printer: Printer) -> Result<
     let checked = check(&folder, model.prepare(&folder)?.as_mut())?;
     note(format!("the run's page is {}", write_run(&folder)?.0.display()));
     printer.print(&checked, &summary(&checked));
-    exit_code(&checked)
+    let has_failed = checked.findings.iter().any(|finding| finding.confirmed);
+    model_failure(&checked).map_or(Ok(u8::from(has_failed).into()), Err)
 }

@@ -1,7 +1,9 @@
 use super::{
     Printer,
-    live::{self, Live},
-    out_of_resources, watch,
+    live::Live,
+    out_of_resources,
+    summary::{conclude, exit_code, summary},
+    watch,
 };
 use serde::Serialize;
 use slidescout_analysis::report;
@@ -92,9 +94,9 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let mut lines = vec![
         row("fuzzer alone", alone.status()),
         row("with slidescout", helped.status()),
-        live::summary(&outcome),
+        summary(&outcome),
     ];
     lines.extend(comparison.picture.iter().map(|file| format!("The hint and the swipe: {file}")));
-    printer.print(&comparison, &lines.join("\n"));
-    live::exit_code(outcome)
+    conclude(&outcome.judgement, (&comparison, &lines.join("\n")), Some(&out), printer);
+    exit_code(outcome)
 }

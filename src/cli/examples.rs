@@ -1,7 +1,7 @@
 //! What each `--help` ends with.
 
 pub const TOP: &str = "\
-Exit codes: 0 done; 1 the game or the fuzzer failed, a check found something, or --min was not met; \
+Exit codes: 0 done; 1 the game did not load or failed, the fuzzer failed, or --min was not met; \
 2 bad usage or input; 3 the device or a service could not be used.
 
 Examples:
@@ -37,6 +37,13 @@ Examples:
   slidescout replay run-1
   slidescout replay run-1 --shrink --out bug-17
   slidescout replay bug-17 --url builds/fixed.zip";
+
+pub const TEACH: &str = "\
+The run's page writes this command when you draw on a tarpit's picture.
+
+Examples:
+  slidescout teach run-1 --stroke '50%,80% 50%,20%' --memory lessons
+  slidescout teach run-1 --tarpit 2 --stroke 180,400 --memory lessons --cases cases";
 
 pub const CHECK: &str = "\
 Examples:
@@ -111,6 +118,11 @@ pub const FARM_RUN: &str = "\
 Examples:
   slidescout farm run jobs.toml --out night
   slidescout farm run jobs.toml --out night --serial PHONE1 --memory lessons";
+
+pub const FARM_DIFF: &str = "\
+Examples:
+  slidescout farm diff monday tuesday
+  slidescout farm diff monday tuesday --fail-on-new --json";
 
 pub const FARM_SUBMIT: &str = "\
 Examples:

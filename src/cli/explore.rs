@@ -1,10 +1,10 @@
 use super::{
     Printer, check, interruption,
-    live::{Live, exit_code, summary},
+    live::Live,
+    summary::{conclude, exit_code, summary},
     target::Connection,
 };
 use serde_json::json;
-use slidescout_analysis::report::write_run;
 use slidescout_core::{
     config::Config,
     error::{Error, Result},
@@ -16,7 +16,7 @@ use slidescout_device::{
     fuzzer::{Fuzzer, Pause, Strategy},
 };
 use slidescout_io::{
-    record::{About, Journal},
+    record::{About, Journal, PastRun, SceneLists},
     text::note,
 };
 use slidescout_models::Models;
@@ -41,6 +41,12 @@ pub struct Arguments {
     /// Go through every widget of the screens in these screenshots, or of all screens, and then end
     #[arg(long, value_name = "PICTURE", num_args = 0.., requires = "check")]
     every_widget: Option<Vec<PathBuf>>,
+    /// Once nothing new is found, enter the scenes or activities that no touch has led to
+    #[arg(long, conflicts_with_all = ["check", "dry_run", "arcade"])]
+    reach: bool,
+    /// The app's APK, to list and explain its activities by [default: with --reach, the installed one]
+    #[arg(long, value_name = "FILE", requires = "package")]
+    apk: Option<PathBuf>,
     #[command(flatten)]
     live: Live,
     #[command(flatten)]
@@ -56,7 +62,8 @@ fn given_screen(file: &PathBuf) -> Result<(String, Cells)> {
 }
 
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
-    let Arguments { no_escape, random, seed, check, every_widget, live, model } = arguments;
+    let Arguments { no_escape, random, seed, check, every_widget, reach, apk, live, model } =
+        arguments;
     if model.model_url.is_some() && !check {
         return Err(Error::Input("--model-url has no use by itself. Add --check.".into()));
     }
@@ -71,6 +78,7 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let folder = live.out.as_deref().or(scratch.as_ref().map(tempfile::TempDir::path));
     let mut vision = folder.map_or(Ok(None), |folder| model.prepare(folder))?;
     let config = live.applied_to(config)?;
+    let (script, checkpoints) = live.guidance.read()?;
     let memory = live.memory()?;
     let arcade = live.target.start_arcade().await?;
     let Connection { mut device, name, _lock, .. } = live
@@ -90,18 +98,25 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
             None => format!("no game is named, and none is in front on {name}. Give --package."),
         }));
     }
+    if let AnyDevice::Phone(phone) = &mut device
+        && (reach || apk.is_some())
+    {
+        phone.read_apk(apk.as_deref()).await.map_err(|fault| match apk {
+            Some(_) => Error::Input(fault.to_string()),
+            None => fault.into(),
+        })?;
+    }
     let models = Models::load(&config);
     let (seed, dry_run) = (Some(seed), live.guards.dry_run);
     let setup = Some(live.target.setup(&device, &config).into());
     let about = About {
-        target: name.clone(),
         seed,
         no_escape,
-        dry_run,
+        reach,
         check,
         random,
         setup,
-        ..About::default()
+        ..live.about(&name, memory.as_ref())
     };
     let journal = Journal::open(folder, live.package.clone(), about, &config)?;
     let stop = live.stop(&device.clock())?;
@@ -109,10 +124,12 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
     let no_other_fuzzer = Fuzzer::new(None, None, Pause::None, &config);
     let plan = Plan { seed, random, no_escape, dry_run, outlives_monkey: true };
     let sidecar = Sidecar::new(device, no_other_fuzzer, plan, models, &config, journal);
-    let outcome = sidecar.remembering(memory).inspecting(strategy).run(Box::pin(stop)).await;
-    live.write_page();
+    let sidecar = sidecar.remembering(memory).inspecting(strategy).guided(script, checkpoints);
+    let mut outcome = sidecar.reaching(reach, live.duration).run(Box::pin(stop)).await;
+    // An unknown engine has no scenes that we know of.
+    outcome.scenes = outcome.scenes.or(reach.then(SceneLists::default));
     let Some(folder) = folder.filter(|_| check) else {
-        printer.print(&outcome, &summary(&outcome));
+        conclude(&outcome.judgement, (&outcome, &summary(&outcome)), live.out.as_deref(), printer);
         return exit_code(outcome);
     };
     // Ctrl-C is caught by now, and a slow model must not make us deaf to it.
@@ -123,10 +140,11 @@ pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Res
         Ok(checked) = answer => checked?,
         () = interrupted => check::check(folder, None)?,
     };
-    write_run(folder)?;
+    outcome.judgement = checked.judge(&PastRun::read(folder)?);
     let mut data = json!(outcome);
     data["check"] = json!(checked);
-    printer.print(&data, &format!("{}\n{}", summary(&outcome), check::summary(&checked)));
-    let codes = [exit_code(outcome)?, check::exit_code(&checked)?];
-    Ok(if codes.contains(&ExitCode::FAILURE) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let text = format!("{}\n{}", summary(&outcome), check::summary(&checked));
+    conclude(&outcome.judgement, (&data, &text), live.out.as_deref(), printer);
+    let code = exit_code(outcome)?;
+    check::model_failure(&checked).map_or(Ok(code), Err)
 }

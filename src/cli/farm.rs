@@ -10,10 +10,15 @@ use slidescout_core::{
     error::{Error, Result},
 };
 use slidescout_device::browser::site::{self, ANY_HOST};
-use slidescout_io::{record::memory::MemoryFolder, text::note};
+use slidescout_io::{
+    record::{Verdict, memory::MemoryFolder},
+    text::note,
+};
 use slidescout_models::Models;
 use slidescout_service::farm::{
-    BatchFolder, JobRunner, PhoneSlot, Stop, job_file,
+    BatchFolder, JobRunner, PhoneSlot, Stop,
+    diff::Diff,
+    job_file,
     local::Farm,
     nats::{
         Access, Broker,
@@ -21,9 +26,15 @@ use slidescout_service::farm::{
         submit::submit,
         worker::Worker,
     },
+    read_batch,
     results::{Batch, RunResult, Tally},
 };
-use std::{collections::BTreeSet, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 use tokio::time::{Instant, sleep};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(10);
@@ -42,7 +53,20 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         memory: Option<PathBuf>,
         #[command(flatten)]
+        previous: Previous,
+        #[command(flatten)]
         devices: Devices,
+    },
+    /// Say which causes are new, fixed and lasting, and which games did worse
+    #[command(after_help = examples::FARM_DIFF)]
+    Diff {
+        /// The --out folder of the earlier batch
+        old: PathBuf,
+        /// That of the later one
+        new: PathBuf,
+        /// Exit 1 if there is a new cause that is not muted
+        #[arg(long)]
+        fail_on_new: bool,
     },
     /// Queue a batch for workers, and print its name
     #[command(after_help = examples::FARM_SUBMIT)]
@@ -87,6 +111,8 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
         #[command(flatten)]
+        previous: Previous,
+        #[command(flatten)]
         access: Access,
     },
 }
@@ -98,6 +124,26 @@ pub struct Jobs {
     /// Run each game without the sidecar too
     #[arg(long)]
     compare: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Previous {
+    /// The --out folder of the batch before; the page then opens with what has changed
+    #[arg(long, value_name = "DIR")]
+    previous: Option<PathBuf>,
+}
+
+impl Previous {
+    /// Before the night's work, so that a mistake shows at once.
+    fn read(self, out: &Path) -> Result<Option<(Batch, PathBuf)>> {
+        let Some(folder) = self.previous else { return Ok(None) };
+        let batch = read_batch(&folder)?;
+        if folder.canonicalize().ok() == out.canonicalize().ok() {
+            let why = "--previous and --out are one folder. Give each night its own.";
+            return Err(Error::Input(why.into()));
+        }
+        Ok(Some((batch, folder)))
+    }
 }
 
 #[derive(clap::Args)]
@@ -131,7 +177,8 @@ fn job_runner(directory: PathBuf, hosts: Vec<String>, config: &Config) -> Result
 
 pub async fn run(command: Command, config: &Config, printer: Printer) -> Result<ExitCode> {
     match command {
-        Command::Run { jobs, out, memory, devices } => {
+        Command::Run { jobs, out, memory, previous, devices } => {
+            let previous = previous.read(&out)?;
             let (tasks, phones) =
                 (job_file::read(&jobs.file, config, SIMULATOR, jobs.compare)?, devices.phones()?);
             if devices.browsers == 0 && !tasks.iter().all(|task| task.job.needs_phone()) {
@@ -145,9 +192,15 @@ pub async fn run(command: Command, config: &Config, printer: Printer) -> Result<
             let farm = Farm { runner: &runner, out: &out, memory, tasks: &tasks };
             let runs = farm.standing_results()?;
             // Or a batch that is killed would leave the last one's verdict.
-            out.write_reports(&Batch::of(runs.clone()))?;
+            out.write_reports(&Batch::of(runs.clone()), None)?;
             let runs = farm.run(runs, devices.browsers.into(), &phones).await;
-            conclude(runs, &out, "Run the same command again to do the rest", printer)
+            conclude(runs, &out, previous, "Run the same command again to do the rest", printer)
+        }
+        Command::Diff { old, new, fail_on_new } => {
+            let diff = Diff::between((&read_batch(&old)?, &old), (&read_batch(&new)?, &new));
+            printer.print(&diff, &diff.to_string());
+            let has_new = diff.new.iter().any(|shared| shared.cause.muted.is_none());
+            Ok(u8::from(fail_on_new && has_new).into())
         }
         Command::Submit { jobs, memory, access } => {
             let tasks = job_file::read(&jobs.file, config, SIMULATOR, jobs.compare)?;
@@ -180,7 +233,8 @@ pub async fn run(command: Command, config: &Config, printer: Printer) -> Result<
         Command::Status { batch, access } => {
             status(&Broker::open(&access).await?, batch, printer).await
         }
-        Command::Report { batch, wait, out, access } => {
+        Command::Report { batch, wait, out, previous, access } => {
+            let previous = previous.read(&out)?;
             let broker = Broker::open(&access).await?;
             let mut collection = Collection::open(&broker, &batch).await?;
             let out = BatchFolder::open(&out)?;
@@ -191,6 +245,7 @@ pub async fn run(command: Command, config: &Config, printer: Printer) -> Result<
             conclude(
                 collection.fetch_into(&out).await?,
                 &out,
+                previous,
                 "Add --wait, or see `farm status`",
                 printer,
             )
@@ -243,17 +298,27 @@ async fn wait_for_all(broker: &Broker, collection: &mut Collection<'_>) {
 fn conclude(
     runs: Vec<RunResult>,
     out: &BatchFolder,
+    previous: Option<(Batch, PathBuf)>,
     to_go_on: &str,
     printer: Printer,
 ) -> Result<ExitCode> {
     let batch = Batch::of(runs);
-    let page = out.write_reports(&batch)?;
+    let diff = previous.map(|(old, folder)| Diff::between((&old, &folder), (&batch, &out.path)));
+    let page = out.write_reports(&batch, diff.as_ref())?;
     let (tally, mut summary) = (&batch.summary, json!(batch.summary));
     summary["report"] = page.display().to_string().into();
     if tally.pending > 0 {
         note(format!("the batch is not finished. {to_go_on}."));
     }
-    printer.print(&summary, &format!("Jobs: {tally}\nThe report: {}", page.display()));
+    let changes = diff.map(|diff| format!("{diff}\n")).unwrap_or_default();
+    let count = |verdict| batch.count(verdict);
+    let doubts = [Verdict::DidNotLoad, Verdict::Stuck, Verdict::Inconclusive].into_iter();
+    let doubts = doubts.filter(|verdict| count(*verdict) > 0);
+    let doubts: String = doubts.map(|verdict| format!("\n{verdict}: {}", count(verdict))).collect();
+    printer.print(
+        &summary,
+        &format!("{changes}Jobs: {tally}{doubts}\nThe report: {}", page.display()),
+    );
     Ok(ExitCode::from(match tally {
         Tally { failed: 1.., .. } => 1,
         Tally { errors: 0, pending: 0, .. } => 0,

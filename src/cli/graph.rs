@@ -2,11 +2,12 @@ use super::{Printer, examples};
 use slidescout_analysis::{
     graph::{
         self, Activities, Graph,
-        manifest::Manifest,
         score::{Score, score},
+        unreached::Coverage,
     },
     report::graph_dot,
 };
+use slidescout_apk::Apk;
 use slidescout_core::error::{Error, Result};
 use slidescout_io::text::note;
 use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf, process::ExitCode};
@@ -46,7 +47,7 @@ pub enum Command {
         #[arg(long, value_name = "K", default_value = "1")]
         agree: NonZeroUsize,
     },
-    /// List the activities that an APK declares and that no run or log displayed
+    /// List an APK's activities that no run or log displayed, and the ways into them
     #[command(after_help = examples::GRAPH_UNREACHED)]
     Unreached {
         #[arg(long, value_name = "FILE")]
@@ -128,8 +129,8 @@ pub fn run(command: Command, printer: Printer) -> Result<ExitCode> {
             printer.print(&scores, &as_text([heading].into_iter().chain(rows)));
         }
         Command::Unreached { apk, logs } => {
-            let found = Manifest::read(&apk)?
-                .coverage(&Activities::agreed(&read_all(&logs)?, 1).activities);
+            let apk = Apk::read(&apk)?;
+            let found = Coverage::of(&apk, &Activities::agreed(&read_all(&logs)?, 1).activities);
             if found.reached.is_empty() && !logs.is_empty() {
                 note(format!(
                     "no activity of {:?} was displayed. Check that these runs are of that app.",
@@ -144,14 +145,11 @@ pub fn run(command: Command, printer: Printer) -> Result<ExitCode> {
                 found.reached.len(),
                 found.declared
             );
-            printer.print(
-                &found,
-                &as_text(
-                    [heading]
-                        .into_iter()
-                        .chain(found.unreached.iter().map(|name| format!("unreached {name}"))),
-                ),
-            );
+            let lines = found.ways_in.iter().flat_map(|way| {
+                let sentences = way.sentences().into_iter().map(|sentence| format!("  {sentence}"));
+                [format!("unreached {}", way.name)].into_iter().chain(sentences)
+            });
+            printer.print(&found, &as_text([heading].into_iter().chain(lines)));
         }
     }
     Ok(ExitCode::SUCCESS)

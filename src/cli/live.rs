@@ -1,24 +1,16 @@
-//! What `watch`, `explore` and `demo` share: their flags, and how a run ends.
+//! What `watch`, `explore` and `demo` share: their flags.
 
-use super::{duration, interruption, target::Target};
-use slidescout_analysis::report::write_run;
+use super::{duration, guidance::Guidance, interruption, target::Target};
 use slidescout_core::{
     config::{Area, Config},
     error::{Error, Result},
 };
 use slidescout_device::Clock;
-use slidescout_io::{
-    record::{
-        Cause,
-        memory::{Memory, MemoryFolder},
-    },
-    text::note,
+use slidescout_io::record::{
+    About,
+    memory::{Memory, MemoryFolder},
 };
-use slidescout_sidecar::Outcome;
-use std::{path::PathBuf, process::ExitCode, time::Duration};
-
-const MOST_CAUSES_PRINTED: usize = 20;
-const MOST_CALLS_PRINTED: usize = 5;
+use std::{path::PathBuf, time::Duration};
 
 #[derive(clap::Args, Default)]
 pub struct Live {
@@ -43,6 +35,8 @@ pub struct Live {
     /// The most that the --out folder may hold, in millions of bytes [default: 500]
     #[arg(long, value_name = "MB")]
     pub max_out_mb: Option<f64>,
+    #[command(flatten)]
+    pub guidance: Guidance,
     #[command(flatten)]
     pub guards: Guards,
     #[command(flatten)]
@@ -105,69 +99,26 @@ impl Live {
         })
     }
 
+    fn game(&self) -> Option<String> {
+        self.target.game_name().or(self.package.clone())
+    }
+
     pub fn memory(&self) -> Result<Option<Memory>> {
         let Some(folder) = &self.memory else { return Ok(None) };
-        let game = self.target.game_name().or(self.package.clone());
-        let game = game
+        let game = self
+            .game()
             .ok_or_else(|| Error::Input("--memory must know the game. Give --package.".into()))?;
         MemoryFolder::open(folder)?.memory_of(&game).map(Some)
     }
 
-    pub fn write_page(&self) {
-        match self.out.as_deref().map(write_run) {
-            Some(Ok((file, _))) => note(format!("the run's page is {}", file.display())),
-            Some(Err(error)) => note(format!("the run's page was not made: {error}")),
-            None => {}
+    pub fn about(&self, target: &str, memory: Option<&Memory>) -> About {
+        About {
+            target: target.into(),
+            dry_run: self.guards.dry_run,
+            game: self.game(),
+            memory: memory.map(Memory::place),
+            fail_on: self.guidance.fail_on.clone(),
+            ..About::default()
         }
-    }
-}
-
-pub fn summary(outcome: &Outcome) -> String {
-    let counts = &outcome.counts;
-    let models = if outcome.models.is_empty() { "none".into() } else { outcome.models.join(", ") };
-    let [stuck, of] = [counts.stuck_ms, counts.duration_ms].map(|ms| ms / 1000);
-    let figures = format!(
-        "pages {}, states {}, tarpits {}, escaped {}, gestures {}, crashes {}, JS errors {}\n\
-         unsure {}, failed {}, moves {}\n\
-         stuck for {stuck} of {of} s; models run: {models}",
-        counts.pages,
-        counts.states,
-        counts.tarpits,
-        counts.escaped,
-        counts.gestures,
-        counts.crashes,
-        counts.js_errors,
-        counts.unsure,
-        counts.failed,
-        counts.moves
-    );
-    let coverage = counts.coverage.map(|coverage| format!("\n{coverage}"));
-    let requests = outcome.failed_requests.first().map(|first| {
-        format!("\nfailed requests: {}, the first with {first}", outcome.failed_requests.len())
-    });
-    let unstepped = outcome.unstepped.iter().map(|what| format!("\nnot stepped: {what}"));
-    let lines = [figures].into_iter().chain(coverage).chain(requests).chain(unstepped);
-    lines.chain(cause_lines(&outcome.causes.all)).collect()
-}
-
-/// Each begins with a line break.
-pub fn cause_lines(causes: &[Cause]) -> impl Iterator<Item = String> {
-    causes.iter().take(MOST_CAUSES_PRINTED).flat_map(|cause| {
-        let Cause { kind, message, source, stack, count, after_escape } = cause;
-        let calls =
-            stack.lines().take(MOST_CALLS_PRINTED).map(|call| format!("\n    {}", call.trim()));
-        [format!("\n{count} x {kind} {message:?} at {source:?}, {after_escape} after an escape")]
-            .into_iter()
-            .chain(calls)
-    })
-}
-
-pub fn exit_code(outcome: Outcome) -> Result<ExitCode> {
-    let failed = outcome.fuzzer_status.filter(|status| !status.success());
-    failed.inspect(|status| note(format!("the fuzzer ended with {status}")));
-    let errors = outcome.counts.crashes + outcome.counts.js_errors;
-    match outcome.failure {
-        Some(error) => Err(error),
-        None => Ok(u8::from(failed.is_some() || errors > 0).into()),
     }
 }

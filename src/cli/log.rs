@@ -1,9 +1,6 @@
 //! `-v` and `RUST_LOG`: why the sidecar did what it did, on standard error.
 
-use slidescout_io::{
-    secrets::redacted,
-    text::{note, printable},
-};
+use slidescout_io::text::{note, to_terminal};
 use std::io::{self, Write};
 use tracing::Level;
 use tracing_subscriber::{
@@ -19,8 +16,7 @@ struct Terminal;
 
 impl Write for Terminal {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let shown = printable(&redacted(&String::from_utf8_lossy(line)));
-        let _ = io::stderr().write_all(shown.as_bytes());
+        to_terminal(&String::from_utf8_lossy(line));
         Ok(line.len())
     }
 

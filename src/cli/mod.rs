@@ -10,6 +10,7 @@ mod explore;
 mod farm;
 mod fit;
 mod graph;
+mod guidance;
 mod infer;
 mod label;
 mod live;
@@ -19,7 +20,9 @@ mod replay;
 mod report;
 mod serve;
 mod setup;
+mod summary;
 mod target;
+mod teach;
 mod watch;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
@@ -84,13 +87,16 @@ enum Command {
     Infer(infer::Arguments),
     /// Watch a phone beside a fuzzer, and get it past drag tutorials
     #[command(after_help = examples::WATCH)]
-    Watch(watch::Arguments),
+    Watch(Box<watch::Arguments>),
     /// Test a game on a phone or in a browser with the built-in fuzzer and the sidecar
     #[command(after_help = examples::EXPLORE)]
     Explore(Box<explore::Arguments>),
     /// Play a run again to see whether its errors come back, or cut it to a few touches
     #[command(after_help = examples::REPLAY)]
     Replay(replay::Arguments),
+    /// Give the right stroke for a tarpit of a run, as a lesson and as a labelled case
+    #[command(after_help = examples::TEACH)]
+    Teach(teach::Arguments),
     /// Look in a run for dead controls, blank screens, freezes and, with a model, wrong responses
     #[command(after_help = examples::CHECK)]
     Check(check::Arguments),
@@ -205,9 +211,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Setup(arguments) => setup::run(&arguments, &config, printer),
         Command::Doctor(arguments) => block_on(doctor::run(arguments, &config, printer)),
         Command::Demo(arguments) => block_on(demo::run(arguments, &config, printer)),
-        Command::Watch(arguments) => block_on(watch::run(arguments, &config, printer)),
+        Command::Watch(arguments) => block_on(watch::run(*arguments, &config, printer)),
         Command::Explore(arguments) => block_on(explore::run(*arguments, &config, printer)),
         Command::Replay(arguments) => block_on(replay::run(arguments, &config, printer)),
+        Command::Teach(arguments) => block_on(teach::run(arguments, printer)),
         Command::Check(arguments) => check::run(&arguments, printer),
         Command::Graph(command) => graph::run(command, printer),
         Command::Farm(command) => block_on_threads(cores(), farm::run(command, &config, printer)),

@@ -1,7 +1,7 @@
 use super::{
     Printer, interruption,
-    live::cause_lines,
     report::folder_of,
+    summary::cause_lines,
     target::{Connection, Target},
 };
 use indicatif::ProgressBar;
@@ -11,7 +11,7 @@ use slidescout_core::{
     config::Config,
     error::{Error, Result},
 };
-use slidescout_device::{ClockKind, Device, adb::quoted, browser::Site};
+use slidescout_device::{AnyDevice, ClockKind, Device, adb::quoted, browser::Site};
 use slidescout_io::{
     files,
     record::{About, Cause, Journal, PastRun, Setup},
@@ -159,6 +159,11 @@ impl Game<'_> {
                 )));
             }
             device.restart().await?;
+            if let AnyDevice::Phone(phone) = &mut device
+                && self.about.reach
+            {
+                phone.read_apk(None).await?;
+            }
         }
         let mut journal = Journal::open(out, self.package.clone(), self.about.clone(), config)?;
         journal.is_told = false;
@@ -289,12 +294,16 @@ async fn replay(
             target: run.about.target.clone(),
             seed: run.about.seed,
             replay: true,
+            reach: run.about.reach,
+            fail_on: run.about.fail_on.clone(),
+            mute: run.about.mute.clone(),
             setup: Some(setup.into()),
             ..About::default()
         },
         is_stopped,
     };
     let (whole, first_out) = (Recording::of(&run), out.as_deref().filter(|_| !arguments.shrink));
+    whole.hide_secrets().map_err(Error::Input)?;
     let (first, first_count) = game.play_often(&whole, wanted, times, first_out).await?;
     let returned: Vec<_> = wanted.iter().zip(&first.came_back).filter(|(_, came)| **came).collect();
     let returned: Vec<_> = returned.into_iter().map(|(cause, _)| cause.clone()).collect();
@@ -335,5 +344,5 @@ async fn replay(
     text.extend(cause_lines(&played.causes));
     text.extend(out.map(|out| format!("\nIt is kept in {out}.")));
     printer.print(&data, &text);
-    Ok(u8::from(!played.causes.is_empty()).into())
+    Ok(u8::from(played.causes.iter().any(|cause| cause.fails(&run.about.fail_on))).into())
 }

@@ -15,7 +15,7 @@ use slidescout_device::{
     adb::{self, DeviceLock, Link, Phone, Server},
     browser::{Browser, Options, Site, USUAL_SCREEN},
 };
-use slidescout_io::{record::Setup, secrets::redacted_address};
+use slidescout_io::{record::Setup, secrets::redacted_address, text};
 use std::{path::PathBuf, time::Duration};
 
 #[derive(clap::Args, Default)]
@@ -27,7 +27,7 @@ pub struct Target {
     /// Use a built-in game on the built-in phone
     #[arg(long, value_enum, value_name = "GAME", conflicts_with = "url")]
     arcade: Option<Title>,
-    /// Plant a bug in the game fair: dead, wrong, blank or freeze. May be repeated
+    /// Plant a bug in the game fair: dead, wrong, blank, freeze, throw, empty or loading. May be repeated
     #[arg(long, value_name = "KIND[:BUTTON]", requires = "arcade")]
     bug: Vec<Bug>,
     /// Open a web game in Chromium: an address, an HTML file, a folder with index.html, or a zip
@@ -45,6 +45,9 @@ pub struct Target {
     /// Let a local game reach this host, or '*' for any. May be repeated
     #[arg(long, value_name = "HOST", requires = "url")]
     allow_host: Vec<String>,
+    /// A script that names the scenes of your own engine; see docs/reach.md
+    #[arg(long, value_name = "FILE", requires = "url", value_parser = |file: &str| text::read(file.as_ref()))]
+    adapter: Option<String>,
 }
 
 pub struct Connection {
@@ -82,6 +85,7 @@ impl Target {
             screen: setup.screen.as_deref().map(str::parse).transpose().map_err(damaged)?,
             root: setup.root.as_ref().map(PathBuf::from),
             allow_host: setup.allow_host.clone(),
+            adapter: setup.adapter.clone(),
         })
     }
 
@@ -100,6 +104,7 @@ impl Target {
             arcade: self.arcade.map(Title::name),
             bugs: self.bug.iter().map(bug).collect(),
             config: config.changes(),
+            adapter: self.adapter.clone(),
         }
     }
 
@@ -133,7 +138,8 @@ impl Target {
             let site = Site::open(url, self.root.as_deref(), &self.allow_host).await?;
             let (screen, clock) =
                 (self.screen.unwrap_or(USUAL_SCREEN), self.clock.unwrap_or_default());
-            let browser = Browser::open(site, Options { screen, clock, seed }, config).await?;
+            let options = Options { screen, clock, seed, adapter: self.adapter.clone() };
+            let browser = Browser::open(site, options, config).await?;
             let device = AnyDevice::Browser(browser.into());
             return Ok(Connection { device, link: None, name: redacted_address(url), _lock: None });
         }

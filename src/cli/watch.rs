@@ -1,6 +1,7 @@
 use super::{
     Printer,
-    live::{Live, exit_code, summary},
+    live::Live,
+    summary::{conclude, exit_code, summary},
     target::Connection,
 };
 use slidescout_arcade::Arcade;
@@ -38,8 +39,9 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, config: &Config, printer: Printer) -> Result<ExitCode> {
     let config = arguments.live.applied_to(config)?;
     let arcade = arguments.live.target.start_arcade().await?;
+    let out = arguments.live.out.clone();
     let outcome = watch(arguments, arcade.as_ref(), &config, None, std::future::pending()).await?;
-    printer.print(&outcome, &summary(&outcome));
+    conclude(&outcome.judgement, (&outcome, &summary(&outcome)), out.as_deref(), printer);
     exit_code(outcome)
 }
 
@@ -58,13 +60,14 @@ pub async fn watch(
                 .into(),
         ));
     }
+    let (script, checkpoints) = live.guidance.read()?;
     let memory = live.memory()?;
     let Connection { device, link, name, _lock } =
         live.target.connect(arcade, live.package.clone(), true, None, config).await?;
     let models = models.unwrap_or_else(|| Models::load(config));
     let dry_run = live.guards.dry_run;
     let setup = Some(live.target.setup(&device, config).into());
-    let about = About { target: name.clone(), dry_run, setup, ..About::default() };
+    let about = About { setup, ..live.about(&name, memory.as_ref()) };
     let journal = Journal::open(live.out.as_deref(), live.package.clone(), about, config)?;
 
     let stop = live.stop(&device.clock())?;
@@ -86,7 +89,5 @@ pub async fn watch(
         tokio::select! { () = stop => {}, () = done => {} }
     };
     let sidecar = Sidecar::new(device, fuzzer, plan, models, config, journal);
-    let outcome = sidecar.remembering(memory).run(Box::pin(stop)).await;
-    live.write_page();
-    Ok(outcome)
+    Ok(sidecar.remembering(memory).guided(script, checkpoints).run(Box::pin(stop)).await)
 }

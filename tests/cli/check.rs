@@ -48,8 +48,9 @@ fn a_prediction_is_judged_in_a_second_request_and_an_odd_reply_is_unjudged() {
         _ => (200, "A level starts.".into()),
     });
     let run = run_of_three_taps();
-    let result = json(&check(&run, &server).output().unwrap(), 1);
+    let result = json(&check(&run, &server).output().unwrap(), 0);
     let (finding, usage) = (&result["findings"][0], &result["model"]);
+    assert_eq!(finding["confirmed"], false);
     assert_eq!(
         (&finding["times_ms"][0], &finding["expected"], &finding["after"]["file"]),
         (&10_000.into(), &"A level starts.".into(), &"2.png".into())
@@ -73,13 +74,14 @@ fn a_prediction_is_judged_in_a_second_request_and_an_odd_reply_is_unjudged() {
         ["report.html", "junit.xml"].map(|name| fs::read_to_string(run.path().join(name)).unwrap());
     assert!(page.contains("A &lt;b&gt;shop") && page.contains("1 distinct taps are unjudged"));
     assert!(
-        junit.contains("<failure message=\"A &lt;b&gt;shop")
+        junit.contains("A &lt;b&gt;shop")
+            && !junit.contains("<failure")
             && junit.contains("<skipped")
             && !junit.contains("no unexpected")
     );
     assert!(!all_text(&run).contains(KEY));
 
-    let again = json(&check(&run, &server).output().unwrap(), 1);
+    let again = json(&check(&run, &server).output().unwrap(), 0);
     assert_eq!((&again["findings"], &again["model"]["requests"]), (&result["findings"], &1.into()));
 }
 
@@ -160,9 +162,10 @@ fn a_checked_run_ends_with_its_findings_its_graph_and_its_junit_file() {
         .arg(run.path())
         .args((0..4).flat_map(|button| ["--bug".into(), format!("blank:{button}")]));
     let exploring = Running::start(&mut command);
-    eventually("it starts the game again", || !events(run.path(), "break").is_empty());
+    eventually("it starts the game again twice", || events(run.path(), "restart").len() > 1);
     let result = json(&exploring.end_with("INT"), 1);
     assert_eq!(result["check"]["findings"][0]["kind"], "blank");
+    assert_eq!(result["verdict"], "failed");
     let graph =
         json(&slidescout(&["graph", "read", "--json"]).arg(run.path()).output().unwrap(), 0);
     assert!(

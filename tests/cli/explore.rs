@@ -105,9 +105,11 @@ fn a_logs_text_stays_text_and_only_its_own_pictures_are_shown() {
     assert_eq!(crate::common::json(&output, 0)["js_errors"], 1);
     assert!(stderr(&output).contains("cut lines in events.jsonl: 1."));
     let page = page(&run);
-    assert_eq!(page.matches("&lt;script&gt;").count(), 4);
+    assert!(page.contains("&lt;script&gt;alert") && !page.contains("<script>alert"));
     assert!(
-        !page.contains("<script") && !page.contains("data:image") && page.contains("be read: 1")
+        page.matches("<script").count() == 1
+            && !page.contains("data:image")
+            && page.contains("be read: 1")
     );
 
     fs::write(run.join("events.jsonl"), r#"{"t_ms": 0, "event": "start", "version": 2}"#).unwrap();

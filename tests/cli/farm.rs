@@ -99,6 +99,16 @@ fn each_job_ends_alone_and_its_name_stays_text() {
 }
 
 #[test]
+fn the_user_chooses_which_verdicts_fail_a_batch() {
+    for (key, code) in [("", 0), ("fail_on = ['inconclusive']", 1)] {
+        let jobs = Jobs::new(format!("[[job]]\narcade = 'gems'\nduration = '300ms'\n{key}"));
+        crate::common::json(&jobs.run(&[]).output().unwrap(), code);
+        assert_eq!(jobs.job("gems")["verdict"], "inconclusive");
+        assert_eq!(jobs.read("out/junit.xml").contains("<failure"), code == 1);
+    }
+}
+
+#[test]
 fn a_second_try_does_only_what_is_left() {
     let jobs = Jobs::many(8, "700ms");
     for (signal, done) in [("KILL", 2), ("INT", 4)] {
@@ -264,6 +274,11 @@ fn every_mistake_is_named_by_its_line_before_anything_starts() {
             b"duration = '1s'\narcade = 'blocks'\nconfig.session.max_tris = 1",
             &["line 7", "max_tris"],
         ),
+        (b"duration = '1s'\narcade = 'blocks'\nscript = 'absent.toml'", &["line 7", "absent.toml"]),
+        (b"duration = '1s'\narcade = 'blocks'\ncheckpoints = [\n{}]", &["line 8", "just one"]),
+        (b"duration = '1s'\narcade = 'blocks'\nfail_on = ['fine']", &["line 7", "`stuck`"]),
+        (b"duration = '1s'\narcade = 'blocks'\nmute = [{message = 'a'}]", &["line 7", "reason"]),
+        (b"duration = '1s'\npackage = 'a'\ncheck = true\nreach = true", &["line 8", "`check`"]),
         (b"duration = '1s'\narcade = 'blocks'\npackage = 'a'", &["line 4", "just one"]),
     ] {
         let jobs = Jobs::new([sound, rest].concat());
@@ -332,7 +347,7 @@ fn jobs_that_cannot_run_are_grouped_by_cause_and_a_missing_package_is_named() {
     );
     let page = jobs.read("out/report.html");
     let places =
-        ["2×</span> its `reset` command", "1×</span> com.absent is not installed on arcade-1"]
+        ["2 games</h3><p>its `reset` command", "1 game</h3><p>com.absent is not installed on"]
             .map(|words| page.find(words).expect(words));
     assert!(places.is_sorted());
 }

@@ -135,7 +135,8 @@ fn a_run_gives_the_released_counts_graph_and_findings() {
     let reason = findings["findings"][0]["reason"].as_str().unwrap();
     assert!(old.0.read("checked/report.html").contains(reason));
     assert_eq!(old.stored("checked/findings.json"), findings);
-    assert_holds(&old.json("check checked", 1), &findings);
+    // It came only once, and so is not confirmed.
+    assert_holds(&old.json("check checked", 0), &findings);
 }
 
 #[test]
@@ -197,4 +198,22 @@ fn a_lesson_from_memory_passes_its_tutorial() {
     for key in ["kind", "points", "hold_ms", "duration_ms", "rest_ms"] {
         assert_eq!(recalled[0]["gesture"][key], learned[0]["gesture"][key], "{key}");
     }
+}
+
+#[test]
+fn a_diff_opens_both_batches() {
+    let old = Released::copy();
+    let same = old.json("farm diff finished finished", 0);
+    for list in ["new", "fixed", "not_reached", "verdicts", "less_far"] {
+        assert_eq!(same[list], serde_json::json!([]), "{list}");
+    }
+    // No stored run has an error, so one is put in.
+    let mut results = old.stored("cut-short/results.json");
+    results["jobs"][0]["runs"][0]["causes"] = serde_json::json!([
+        {"kind": "java", "message": "no board", "source": "A.java:1", "count": 1, "after_escape": 0}
+    ]);
+    old.0.write("cut-short/results.json", results.to_string());
+    assert_eq!(old.json("farm diff finished cut-short", 0)["new"][0]["message"], "no board");
+    assert_eq!(old.json("farm diff cut-short finished", 0)["not_reached"][0]["jobs"][0], "fails");
+    assert_refused(&mut old.command("farm diff escaped finished"), 2, &["no results.json"]);
 }

@@ -1,6 +1,7 @@
 //! The parsers written here, on any bytes, for a test and for `cargo fuzz`.
 
 use slidescout_analysis::{graph, oracle, report};
+use slidescout_apk::{Apk, Manifest};
 use slidescout_arcade::shell;
 use slidescout_core::{
     config::{Area, Config, Encoding},
@@ -73,6 +74,20 @@ pub fn parse(name: &str, bytes: &[u8], scratch: &Path) {
             saved("app.gv");
             black_box(graph::read(&file).map(|graph| report::graph_dot(&graph)).is_ok());
             black_box(graph::score::score(&file, &file, 1).is_ok());
+        }
+        "dex" => {
+            let names =
+                ["Base", "Level", "Link"].map(|name| format!("dev.slidescout.arcade.{name}"));
+            let mut manifest = Manifest::default();
+            for name in &names {
+                manifest.activities.entry(name.clone()).or_default().own.name = name.clone();
+            }
+            // With a wrong size in its header, nothing more would be read.
+            let mut code = bytes.to_vec();
+            if let Some(size) = code.get_mut(0x20..0x24) {
+                size.copy_from_slice(&(bytes.len() as u32).to_le_bytes());
+            }
+            black_box(Apk::new(manifest, &[(String::new(), Some(code))]).ways_in(&names, &[]));
         }
         _ => panic!("there is no parser {name}"),
     }

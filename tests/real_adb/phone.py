@@ -85,6 +85,11 @@ class Phone(contextlib.ExitStack):
         (self.tools / name).write_text(f"#!{self.tools}/sh\n{script}\n")
         (self.tools / name).chmod(0o755)
 
+    def wrap_tool(self, name: str, script: str) -> None:
+        """In the script, `$inner` is the tool as it was."""
+        inner = (self.tools / name).rename(self.tools / f"inner-{name}")
+        self.add_tool(name, f"inner={inner}\n{script}")
+
     def connect_adbd(self) -> None:
         adbd_port, self.port = free_port(), free_port()
         libraries = [*(parts.ROOT / "usr/lib").glob("*-linux-gnu")]
@@ -119,9 +124,11 @@ class Phone(contextlib.ExitStack):
     def status(self) -> Any:
         return json.loads(ask(self.arcade_port, "dumpsys arcade"))
 
-    def slidescout(self, command: str, *words: object) -> subprocess.Popen[bytes]:
+    def slidescout(self, command: str, *words: object, **options: Any) -> subprocess.Popen[bytes]:
         line = [BINARY, command, "--json", *map(str, words)]
-        return self.start(line, env=self.environment, stdout=subprocess.PIPE, cwd=self.folder)
+        return self.start(
+            line, env=self.environment, stdout=subprocess.PIPE, cwd=self.folder, **options
+        )
 
     def events(self, kind: str) -> list[Any]:
         """Of a run whose folder is `run`."""

@@ -1,13 +1,16 @@
 import contextlib
 import json
 import random
+import re
 import signal
 import socket
+import subprocess
 import time
 
 import pytest
 
 import isolation
+from app import App
 from phone import PACKAGE, Phone, ask, eventually, request
 
 needs_adbd = pytest.mark.skipif(
@@ -140,3 +143,93 @@ def test_a_fuzzer_can_start_the_adb_server_again(make_phone):
     restart = f"adb kill-server; adb start-server && adb connect {phone.serial} && touch restarted"
     job_file(phone, f"reset = \"sh -c 'HOME=.; {restart}'\"").communicate(timeout=120)
     assert (phone.folder / "restarted").exists()
+
+
+def explore_app(phone, *words, **options):
+    (phone.folder / "soon.toml").write_text("[explore]\nreach_after_ms = 1000\n")
+    usual = ["--package", PACKAGE, "--seed", 1, "--config", "soon.toml", "--out", "run"]
+    return phone.slidescout("explore", *usual, "--no-escape", *words, **options)
+
+
+def short(names):
+    return {name.removeprefix(f"{PACKAGE}.") for name in names}
+
+
+def test_reach_starts_what_the_shell_may_and_says_why_not_the_rest(make_phone):
+    phone = make_phone()
+    app = App(phone)
+    explorer = explore_app(phone, "--reach", "--duration", "2m")
+
+    def reasons():
+        events = phone.events("not_entered")
+        return {event["scene"].rpartition(".")[2]: event["reason"] for event in events}
+
+    eventually("the last has been tried", lambda: "Vault" in reasons())
+    outcome = interrupted(explorer)
+    scenes, entered = outcome["scenes"], {"Level", "Link", "Bonus"}
+    why_not = {
+        "Vault": "not exported",
+        "Staff": "needs arcade.STAFF",
+        "Gone": "no such activity",
+        "Flash": "did not show",
+        "Mine": "did not show",
+    }
+    assert short(scenes["all"]) == {"Main", *entered, *why_not}
+    assert short(scenes["forced"]) == entered
+    assert short(scenes["displayed"]) == {"Main", *entered}
+    assert all(words in reasons()[name] for name, words in why_not.items()), reasons()
+    assert outcome["causes"] == []
+    assert [cause["kind"] for cause in outcome["forced_causes"]] == ["java"]
+    calls = [" ".join(call[:3]).rpartition(".")[2] for call in app.calls()]
+    assert "Main" in calls[calls.index("Mine") : calls.index("Staff")], "it is started again"
+    assert app.starts() == {
+        "Level": [
+            *("--es", 'it\'s a "key"; $(echo no)', "1"),
+            *("--ei", "level", "1", "--el", "since", "1", "--ei", "stage", "1"),
+        ],
+        "Link": [
+            *("-a", "android.intent.action.VIEW"),
+            *("-d", "https://arcade.invalid/gift/1?gift%20code=1"),
+        ],
+        "Door": ["-a", "arcade.BONUS"],
+        "Mine": ["-a", "android.intent.action.MAIN"],
+        "Staff": ["--ei", "rank", "1"],
+        "Flash": [],
+        "Vault": [],
+        "Gone": [],
+    }, "each argument arrives whole, and neither the advert nor the shop is started"
+
+
+def test_reach_needs_a_whole_apk(make_phone):
+    phone = make_phone()
+    app = App(phone)
+    app.apk.write_bytes(app.apk.read_bytes()[:1000])
+    for words, code in ((["--apk", app.apk], 2), ([], 3)):
+        explorer = explore_app(phone, "--reach", *words, stderr=subprocess.PIPE)
+        assert b"cut short" in explorer.communicate(timeout=120)[1]
+        assert explorer.returncode == code
+
+
+def test_a_secret_is_typed_whole_checkpoints_are_seen_and_nothing_is_forced(make_phone):
+    phone = make_phone()
+    app = App(phone)
+    app.log_the_login()
+    secret = r"""-d zq1 'zq2' "zq3" $HOME `zq4` 5%s %% \zq5; zq6 & *!~ #zq7 text zq8 """ * 2
+    phone.environment["SLIDESCOUT_SECRET_PASSWORD"] = secret
+    steps = '{secret = "SLIDESCOUT_SECRET_PASSWORD"}, {type = "\\n"}'
+    (phone.folder / "login.toml").write_text(f"first = [{steps}]")
+    signs = ["activity:.Level", "console:signed in", "activity:Vault", "console:another app"]
+    words = ["-vv", "--script", "login.toml", "--apk", app.apk, "--duration", "15s"]
+    with open(phone.folder / "said", "w") as said:
+        explorer = explore_app(phone, *words, *(f"--checkpoint={it}" for it in signs), stderr=said)
+        outcome = result(explorer, 1)
+    assert app.typed.read_text() == secret
+    reached = {event["name"] for event in phone.events("checkpoint") if event["reached"]}
+    assert reached == {".Level", "signed in"}
+    assert "***" in outcome["causes"][0]["message"]
+    written = [phone.folder / "said", *(phone.folder / "run").rglob("*.*")]
+    texts = [path.read_text() for path in written if path.suffix not in (".jpg", ".png")]
+    assert "exec:" in texts[0], "the calls to the phone are logged"
+    assert not re.search(r"\Wzq\d|%szq\d", "".join([*texts, json.dumps(outcome)]))
+    assert (app.starts(), outcome["scenes"]["forced"]) == ({}, [])
+    assert short(outcome["scenes"]["displayed"]) == {"Main", "Level"}

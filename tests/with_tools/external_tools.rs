@@ -41,7 +41,7 @@ fn a_video_is_read_and_a_broken_one_is_named() {
 }
 
 /// Debian's android-framework-res.
-const FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
+pub const FRAMEWORK: &str = "/usr/share/android-framework-res/framework-res.apk";
 
 fn unreached(apk: &std::path::Path, logs: &[&std::path::Path]) -> serde_json::Value {
     json(
@@ -180,4 +180,20 @@ fn androids_own_icons_are_known_on_a_coloured_screen_and_strangers_seldom_mistak
     let wrong = labelled().count() - right;
     println!("{right} of {} known icons found, and {wrong} wrong labels", names.len() / 2);
     assert!(right >= 20 && wrong <= 3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_a_terminal_gets_a_status_line_and_it_ends_with_the_verdict_and_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "explore --arcade gems --duration 1s --out";
+    let mut terminal = Command::new("script");
+    terminal.args(["-qec", &format!("\"$BINARY\" {line} a"), "/dev/null"]).current_dir(&folder);
+    let shown = terminal.envs([("BINARY", BINARY), ("TERM", "xterm")]).output().unwrap().stdout;
+    let shown = String::from_utf8(shown).unwrap();
+    assert!(shown.contains("escaped 0 of 0  errors 0  looking for a hint"), "{shown}");
+    let last: Vec<_> = shown.lines().rev().take(2).collect();
+    assert!(last[1].starts_with("verdict: inconclusive") && last[0].ends_with("a/report.html"));
+    let piped = slidescout(&[]).args(line.split(' ')).arg("b").current_dir(&folder).output();
+    assert!(!stderr(&piped.unwrap()).contains("escaped 0 of"));
 }

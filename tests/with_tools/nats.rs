@@ -186,16 +186,40 @@ fn a_local_game_travels_with_its_job_and_cannot_name_the_workers_programs() {
 }
 
 #[test]
-fn the_next_batch_remembers_through_the_server() {
+fn the_next_batch_remembers_through_the_server_what_was_learned_or_taught() {
     let nats = Nats::start();
     let _worker = nats.worker("worker", &[]);
     let first_try = |duration| {
         let jobs = Jobs::many(1, duration);
         json(&nats.report(&nats.submit(&jobs, &["--memory"]), &jobs).output().unwrap(), 0);
         let run = jobs.path("out").join(jobs.job("job 0")["runs"][0]["folder"].as_str().unwrap());
-        events(&run, "gesture")[0]["gesture"]["source"].clone()
+        (events(&run, "gesture")[0]["gesture"].clone(), run, jobs)
     };
-    assert_eq!([first_try("14s") == "memory", first_try("4s") == "memory"], [false, true]);
+    let (inferred, run, _jobs) = first_try("14s");
+    assert_eq!([inferred, first_try("4s").0].map(|try_| try_["source"] == "memory"), [false, true]);
+
+    let mut teach =
+        slidescout(&["teach", "--json", "--tarpit", "1", "--stroke", "200,300 50%,50%"]);
+    teach.arg(run).env("NATS_URL", &nats.url);
+    json(&teach.output().unwrap(), 0);
+    assert_eq!(points(&first_try("4s").0), [[200.0, 300.0], [270.0, 480.0]]);
+}
+
+#[test]
+fn a_job_types_only_the_workers_secrets_that_are_meant_for_it() {
+    let nats = Nats::start();
+    let job = |name| format!("[[job]]\nname = '{name}'\narcade = 'gems'\nscript = '{name}.toml'\n");
+    let defaults = "[defaults]\nduration = '3s'\ncheckpoints = [{console = 'got hunter'}]\n";
+    let jobs = Jobs::new([defaults.into(), job("meant"), job("other")].concat());
+    jobs.write("meant.toml", "first = [{secret = 'SLIDESCOUT_SECRET_A'}]");
+    jobs.write("other.toml", "first = [{secret = 'CLOUD_KEY'}]");
+    let mut worker = nats.farm(&["worker"]);
+    let _worker =
+        Running::start(worker.envs([("SLIDESCOUT_SECRET_A", "hunter2"), ("CLOUD_KEY", "k")]));
+    let summary = json(&nats.report(&nats.submit(&jobs, &[]), &jobs).output().unwrap(), 3);
+    assert_eq!(summary["passed"], 1, "{}", jobs.results());
+    assert!(jobs.job("other")["runs"][0]["reason"].to_string().contains("SLIDESCOUT_SECRET_"));
+    assert!(!is_stored_in(&jobs.path("out"), "hunter2"));
 }
 
 #[test]

@@ -111,6 +111,9 @@ impl Game {
 
     /// A whole stroke, from finger down to finger up.
     pub fn touch(&mut self, start: Point, end: Point, now_ms: u64) {
+        if self.fair.never_starts().is_some() {
+            return;
+        }
         if let Some(room) = self.room() {
             let is_tap = (end - start).norm() < 16.0;
             self.page =

@@ -75,6 +75,12 @@ pub enum Flaw {
     Blank,
     /// A button stops the game
     Freeze,
+    /// A button makes the game throw
+    Throw,
+    /// The game shows one flat colour from its start
+    Empty,
+    /// The game never leaves its loading screen
+    Loading,
 }
 
 /// A flaw in one button, counted through all rooms.
@@ -103,12 +109,12 @@ impl std::str::FromStr for Bug {
         let (flaw, button) =
             text.split_once(':').map_or((text, None), |(flaw, button)| (flaw, Some(button)));
         let flaw: Option<Flaw> = clap::ValueEnum::from_str(flaw, true).ok();
-        let usual = flaw.map(|flaw| [3, 1, 5, 2][flaw as usize]);
+        let usual = flaw.map(|flaw| [3, 1, 5, 2, 0, 0, 0][flaw as usize]);
         let button = button
             .map_or(usual, |button| button.parse().ok())
             .filter(|&button| button < buttons().count());
         flaw.zip(button).map(|(flaw, button)| Self { flaw, button }).ok_or_else(|| {
-            format!("give dead, wrong, blank or freeze, and perhaps a button from 0 to {}, as in dead:4", buttons().count() - 1)
+            format!("give dead, wrong, blank, freeze, throw, empty or loading, and perhaps a button from 0 to {}, as in dead:4", buttons().count() - 1)
         })
     }
 }
@@ -121,11 +127,31 @@ pub struct Fair {
     /// Black for an even button, white for an odd one.
     blank: Option<Colour>,
     frozen_at: Option<u64>,
+    /// Until the phone has logged it.
+    pub has_thrown: bool,
 }
 
 impl Fair {
     pub fn with(bugs: &[Bug]) -> Self {
         Self { bugs: bugs.into(), ..Self::default() }
+    }
+
+    /// What stands in for the whole game, if it never starts.
+    pub fn instead_of_the_game(&self, now_ms: u64) -> Option<Canvas> {
+        let (mut canvas, centre) = (Canvas::new(SCREEN, DUSK), SCREEN.area().centre());
+        if self.never_starts()? == Flaw::Loading {
+            let (sine, cosine) = (now_ms as f32 / 200.0).sin_cos();
+            canvas.disc(centre + Point::new(cosine, sine) * 50.0, 14.0, BUTTON);
+            canvas.centred_text("LOADING", centre + Point::y() * 120.0, 32.0, WHITE);
+        }
+        Some(canvas)
+    }
+
+    pub fn never_starts(&self) -> Option<Flaw> {
+        self.bugs
+            .iter()
+            .map(|bug| bug.flaw)
+            .find(|flaw| matches!(flaw, Flaw::Empty | Flaw::Loading))
     }
 
     fn is_loading(&self, now_ms: u64) -> Option<f32> {
@@ -153,7 +179,8 @@ impl Fair {
             }
             (Some(Flaw::Blank), _) => self.blank = Some([[0, 0, 0, 255], WHITE][button % 2]),
             (Some(Flaw::Freeze), _) => self.frozen_at = Some(now_ms),
-            (Some(Flaw::Dead), _) => {}
+            (Some(Flaw::Throw), _) => self.has_thrown = true,
+            (Some(Flaw::Dead | Flaw::Empty | Flaw::Loading), _) => {}
         }
         self.moved_at = if next == room { self.moved_at } else { Some(now_ms) };
         next

@@ -26,6 +26,9 @@ const BOARD: Colour = [45, 40, 80, 255];
 const CELL: Colour = [75, 68, 120, 255];
 
 pub fn draw(game: &Game, now_ms: u64) -> Canvas {
+    if let Some(canvas) = game.fair.instead_of_the_game(now_ms) {
+        return canvas;
+    }
     if let Some(room) = game.room() {
         return game.fair.draw(room, now_ms);
     }

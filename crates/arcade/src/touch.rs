@@ -1,6 +1,7 @@
 //! `input` on the built-in phone, and the one virtual finger that everyone shares.
 
 use super::{
+    fault_injection::InjectedFault,
     output::Output,
     phone::{Cover, Finger, Hand, Monkey, Phone},
 };
@@ -75,6 +76,10 @@ impl Phone {
                 state.start_activity(None, now);
             }
         }
+        if std::mem::take(&mut state.game.fair.has_thrown) {
+            drop(state);
+            self.inject(InjectedFault::ScriptError, 0);
+        }
     }
 
     pub async fn input(&self, words: &[&str], output: &Output) -> u8 {
@@ -91,7 +96,7 @@ impl Phone {
         }
         self.until(|state, _| state.waiting.is_none()).await;
         let since = match verb {
-            "tap" | "swipe" | "keyevent" => 0,
+            "tap" | "swipe" | "keyevent" | "text" => 0,
             "draganddrop" => 26,
             "motionevent" if words.get(1) == Some(&"CANCEL") => 31,
             "motionevent" => 29,
@@ -142,6 +147,10 @@ impl Phone {
             ["motionevent", "CANCEL", ..] => self.state().finger = None,
             ["keyevent", "61", "66"] => self.close_full_screen_notice(),
             ["keyevent", _] => {}
+            ["text", text] => {
+                let pid = self.state().game_pid;
+                self.log(pid, "I Arcade", &format!("got {}", text.replace("%s", " ")));
+            }
             _ => return None,
         }
         Some(())

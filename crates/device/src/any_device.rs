@@ -1,13 +1,14 @@
 //! The device that the user's target names.
 
 use super::{
-    Clock, Declared, Device, Failure, Fault, Screenshot, Urgency, adb::Phone, browser::Browser,
+    Clock, Declared, Device, Entry, Failure, Fault, Play, Scenes, Screenshot, Urgency, adb::Phone,
+    browser::Browser,
 };
 use slidescout_core::{
     frame::{Frame, Rect, Size},
     gesture::Gesture,
 };
-use slidescout_io::record::Coverage;
+use slidescout_io::record::{Coverage, WayIn};
 use tokio::time::Instant;
 
 pub enum AnyDevice {
@@ -60,6 +61,18 @@ impl Device for AnyDevice {
         delegate!(self, device => device.perform(gesture, frame).await)
     }
 
+    async fn type_text(&mut self, text: &str) -> Result<(), Fault> {
+        delegate!(self, device => device.type_text(text).await)
+    }
+
+    fn take_console(&mut self) -> Vec<String> {
+        delegate!(self, device => device.take_console())
+    }
+
+    async fn loading_sign(&mut self, play: Play) -> Option<String> {
+        delegate!(self, device => device.loading_sign(play).await)
+    }
+
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
         delegate!(self, device => device.stroke_ms(gesture))
     }
@@ -78,6 +91,18 @@ impl Device for AnyDevice {
 
     async fn controls(&mut self, frame: Size) -> Vec<Declared> {
         delegate!(self, device => device.controls(frame).await)
+    }
+
+    async fn scenes(&mut self) -> Option<Scenes> {
+        delegate!(self, device => device.scenes().await)
+    }
+
+    async fn ways_in(&mut self, names: &[String], displayed: &[String]) -> Vec<WayIn> {
+        delegate!(self, device => device.ways_in(names, displayed).await)
+    }
+
+    async fn enter(&mut self, scene: &str) -> Result<Entry, Fault> {
+        delegate!(self, device => device.enter(scene).await)
     }
 
     async fn has_hidden_something(&mut self) -> bool {

@@ -4,6 +4,7 @@ pub mod adb;
 mod any_device;
 pub mod browser;
 mod clock;
+mod console_lines;
 pub mod fuzzer;
 pub mod signals;
 
@@ -15,7 +16,7 @@ use slidescout_core::{
     frame::{Frame, Rect, Size},
     gesture::Gesture,
 };
-use slidescout_io::record::{Coverage, Event};
+use slidescout_io::record::{Coverage, Event, WayIn};
 use tokio::time::Instant;
 
 /// Why a call to a device failed.
@@ -71,6 +72,29 @@ pub struct Declared {
     pub words: String,
 }
 
+/// A web game's scenes, or an app's activities.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenes {
+    /// Such as `Phaser 3`, or `Android`.
+    pub engine: String,
+    pub all: Vec<String>,
+    /// The one on top comes last.
+    pub showing: Vec<String>,
+    /// Those that have shown since the last call, however briefly, in order.
+    pub shown: Vec<String>,
+}
+
+/// What came of asking for a scene.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    /// The game is loading, and may be asked again.
+    Early,
+    /// With the call or the command that was made. The scene may still fail to show.
+    Asked(String),
+    /// With the reason.
+    Refused(String),
+}
+
 /// How much it matters that a frame comes soon.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Urgency {
@@ -120,6 +144,15 @@ pub trait Device {
     /// Performs a fitted gesture. Lifts the finger whatever happens.
     async fn perform(&mut self, gesture: &Gesture, frame: Size) -> Result<(), Fault>;
 
+    /// Into whatever has the focus. A line break is Enter.
+    async fn type_text(&mut self, text: &str) -> Result<(), Fault>;
+
+    /// What the game has logged since the last call.
+    fn take_console(&mut self) -> Vec<String>;
+
+    /// What shows that the game is still loading.
+    async fn loading_sign(&mut self, play: Play) -> Option<String>;
+
     /// What [`Device::perform`] should take when all is well.
     fn stroke_ms(&self, gesture: &Gesture) -> u64;
 
@@ -140,6 +173,21 @@ pub trait Device {
 
     async fn controls(&mut self, _frame: Size) -> Vec<Declared> {
         Vec::new()
+    }
+
+    /// `None` while no engine is recognised, or no APK has been read.
+    async fn scenes(&mut self) -> Option<Scenes> {
+        None
+    }
+
+    /// One for each name. `displayed` has the scenes that have shown in the run.
+    async fn ways_in(&mut self, _names: &[String], _displayed: &[String]) -> Vec<WayIn> {
+        Vec::new()
+    }
+
+    /// Goes to a scene by a way that no player has.
+    async fn enter(&mut self, _scene: &str) -> Result<Entry, Fault> {
+        Ok(Entry::Refused("the game's scenes are not known".into()))
     }
 
     /// Whether, since the last call, the game has opened something that we kept off the screen.
@@ -167,4 +215,16 @@ pub trait Device {
     /// Settles what is under way. Says whether it is the game that does not answer, which is then
     /// a failure of its own and not the device's.
     async fn finish(&mut self) -> bool;
+}
+
+/// How a game has taken its touches so far.
+#[derive(Clone, Copy)]
+pub struct Play {
+    /// It has been touched, has hardly answered, and has shown no hint.
+    pub is_unplayed: bool,
+    /// It has lately done neither.
+    pub has_stopped: bool,
+    pub has_run_code: bool,
+    /// It holds no more than a bar, a spinner and a few words.
+    pub is_screen_empty: bool,
 }

@@ -2,5 +2,6 @@
 
 pub mod files;
 pub mod record;
+pub mod script;
 pub mod secrets;
 pub mod text;

@@ -1,6 +1,7 @@
 //! Text in from users' files, and out to their terminal.
 
 use crate::secrets::redacted;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::{self, DeserializeOwned, DeserializeSeed};
 use slidescout_core::{
     config::Config,
@@ -10,6 +11,7 @@ use std::{
     fmt::{self, Display},
     io::{BufRead, BufReader, Write},
     path::Path,
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 const MAX_DEPTH: u32 = 200;
@@ -30,6 +32,22 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
 pub fn read_config(file: &Path, base: &Config) -> Result<Config> {
     let named = |cause| Error::Input(format!("{}: {cause}", file.display()));
     base.with_toml(&read(file)?).map_err(named)
+}
+
+pub fn line_of(text: &str, byte: usize) -> usize {
+    1 + text.bytes().take(byte).filter(|&letter| letter == b'\n').count()
+}
+
+/// Its byte, and what to tell the user.
+pub fn toml_mistake(toml: &str, cause: &toml::de::Error, manual: &str) -> (usize, String) {
+    let at = cause.span().map_or(0, |span| span.start);
+    let line = toml.lines().nth(line_of(toml, at) - 1).unwrap_or("");
+    let fix = match line {
+        _ if line.contains('\\') => "Write / in paths, or put them in 'single quotes'".into(),
+        _ if line.contains(['“', '”', '‘', '’']) => "Use straight quotes".into(),
+        _ => format!("Correct it; {manual} has the format"),
+    };
+    (at, format!("{}. {fix}.", cause.message().trim().replace('\n', "; ")))
 }
 
 /// JSON as people type it, with a `version` that is absent or ours.
@@ -142,8 +160,30 @@ pub fn printable(text: &str) -> String {
 
 /// A line on standard error. Unlike `eprintln!`, it survives a closed pipe.
 pub fn note(message: impl Display) {
-    let line = format!("slidescout: {}\n", printable(&redacted(&message.to_string())));
-    let _ = std::io::stderr().write_all(line.as_bytes());
+    to_terminal(&format!("slidescout: {message}\n"));
+}
+
+/// Whole lines, above the status line.
+pub fn to_terminal(lines: &str) {
+    let write = || std::io::stderr().write_all(printable(&redacted(lines)).as_bytes());
+    let _ = status_line().as_ref().map_or_else(write, |line| line.suspend(write));
+}
+
+fn status_line() -> MutexGuard<'static, Option<ProgressBar>> {
+    static LINE: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Rewrites the last line of standard error, if that is a terminal.
+pub fn show_status(status: &str) {
+    let style = || ProgressStyle::with_template("{wide_msg}").expect("the template is sound");
+    let mut line = status_line();
+    let line = line.get_or_insert_with(|| ProgressBar::no_length().with_style(style()));
+    line.set_message(printable(&redacted(status)).replace('\n', " "));
+}
+
+pub fn clear_status() {
+    status_line().take().inspect(ProgressBar::finish_and_clear);
 }
 
 #[cfg(test)]

@@ -1,12 +1,12 @@
 //! What a run reached: its screens, and the activity transition graphs of ours and of other tools.
 
 mod logs;
-pub mod manifest;
 pub mod score;
 mod screens;
 mod source;
 mod stoat;
 mod table;
+pub mod unreached;
 mod utg;
 
 pub use screens::{Edge, Node, RunGraph};

@@ -11,6 +11,12 @@ const SIGHTINGS_OF_A_DOUBTFUL_EDGE: u32 = 4;
 pub struct Node {
     pub id: usize,
     pub activity: Option<String>,
+    /// The engine's, when it first showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scene: Option<String>,
+    /// It first showed after a forced entry.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
     pub blank: bool,
     pub first_ms: u64,
     pub visits: u32,
@@ -41,25 +47,37 @@ pub struct RunGraph {
     elsewhere: BTreeSet<String>,
 }
 
+impl Node {
+    pub fn name(&self) -> &str {
+        self.activity.as_ref().or(self.scene.as_ref()).map_or("", String::as_str)
+    }
+}
+
 impl RunGraph {
     pub fn of(run: &PastRun) -> Self {
         let (mut arrivals, mut elsewhere) = (Vec::new(), BTreeSet::new());
         let (mut touches, mut names, mut pictures) =
             (HashMap::new(), HashMap::new(), HashMap::new());
+        let (mut scene, mut scenes) = (None, HashMap::new());
+        let is_forced = |t_ms: u64| run.progress.forced_ms.is_some_and(|from| t_ms > from);
         for line in &run.lines {
             match &line.event {
                 Event::Step { gesture, .. } => _ = touches.insert(line.t_ms, (gesture, false)),
                 Event::Gesture { gesture, .. } => _ = touches.insert(line.t_ms, (gesture, true)),
                 Event::Move { gesture } => _ = touches.insert(line.t_ms, (gesture, false)),
                 Event::Activity { screen, name } => _ = names.insert(*screen, class_name(name)),
+                Event::Scene { name } => scene = Some(name),
                 &Event::Screen { screen, from, touch_ms, blank, doubtful } => {
                     pictures.extend(line.picture.iter().map(|picture| (screen, picture)));
+                    scenes.entry(screen).or_insert(scene);
                     arrivals.push((line.t_ms, screen, from, touch_ms, blank, doubtful));
                 }
                 // A restart or another window is only known some time after it showed.
                 Event::Break { since_ms, activity, .. } => {
                     arrivals.truncate(arrivals.partition_point(|(t_ms, ..)| t_ms <= since_ms));
-                    elsewhere.extend(activity.as_deref().map(class_name));
+                    elsewhere.extend(
+                        activity.as_deref().filter(|_| !is_forced(line.t_ms)).map(class_name),
+                    );
                 }
                 _ => {}
             }
@@ -70,7 +88,9 @@ impl RunGraph {
                 (names.get(&id).cloned(), pictures.get(&id).copied().cloned());
             let node = nodes.entry(id).or_insert(Node {
                 id,
+                scene: scenes[&id].filter(|_| activity.is_none()).cloned(),
                 activity,
+                forced: is_forced(first_ms),
                 blank,
                 first_ms,
                 visits: 0,
@@ -112,6 +132,8 @@ impl From<RunGraph> for Graph {
         let names: HashMap<_, _> = run
             .screens
             .iter()
+            // Tools are compared by what a player can reach.
+            .filter(|node| !node.forced)
             .filter_map(|node| Some((node.id, node.activity.as_ref()?)))
             .collect();
         let mut found = Activities::default();

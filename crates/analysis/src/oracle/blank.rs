@@ -49,6 +49,7 @@ pub fn find(run: &PastRun) -> Vec<Finding> {
                     "The screen had one colour and nothing on it for more than {} s.",
                     stayed_ms / 1000
                 ),
+                confirmed: true,
                 times_ms: vec![t_ms],
                 screen: from,
                 bounds,

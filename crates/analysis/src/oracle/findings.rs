@@ -3,7 +3,11 @@
 use super::taps::Tap;
 use serde::{Deserialize, Serialize};
 use slidescout_core::error::Result;
-use slidescout_io::{files, record::Picture, text};
+use slidescout_io::{
+    files,
+    record::{Cause, Event, Judgement, PastRun, Picture},
+    text,
+};
 use std::path::Path;
 
 const VERSION: u32 = 1;
@@ -25,6 +29,9 @@ pub enum Kind {
 pub struct Finding {
     pub kind: Kind,
     pub reason: String,
+    /// Only then does it fail a run. Every finding of the first release did.
+    #[serde(default = "yes")]
+    pub confirmed: bool,
     /// Of the taps that it is about, or else of the screen.
     pub times_ms: Vec<u64>,
     pub screen: Option<usize>,
@@ -59,6 +66,10 @@ pub struct ModelUse {
     pub failure: Option<String>,
 }
 
+fn yes() -> bool {
+    true
+}
+
 impl std::fmt::Display for Kind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(match self {
@@ -79,6 +90,7 @@ impl Finding {
         Self {
             kind,
             reason,
+            confirmed: true,
             times_ms: taps.iter().map(|tap| tap.t_ms).collect(),
             screen: first.map(|tap| tap.screen),
             bounds: first.map(|tap| tap.widget.bounds),
@@ -104,6 +116,30 @@ impl Finding {
 impl Checked {
     pub(super) fn new(interactions: usize, findings: Vec<Finding>) -> Self {
         Self { version: VERSION, interactions, findings, unjudged: Vec::new(), model: None }
+    }
+
+    /// The run's errors, and then the confirmed findings.
+    pub fn causes(&self, run: &PastRun) -> Vec<Cause> {
+        let escape = run.lines.iter().find(|line| matches!(line.event, Event::Escaped { .. }));
+        let cause = |finding: &Finding| {
+            let is_after = escape.is_some_and(|line| finding.times_ms.first() >= Some(&line.t_ms));
+            let cause = Cause {
+                kind: finding.kind.to_string(),
+                message: finding.place(),
+                source: finding.reason.clone(),
+                count: 1,
+                after_escape: is_after.into(),
+                picture: finding.before.as_ref().map(|picture| picture.file.clone()),
+                ..Cause::default()
+            };
+            cause.muted_by(&run.about.mute)
+        };
+        let confirmed = self.findings.iter().filter(|finding| finding.confirmed);
+        run.causes.all.iter().cloned().chain(confirmed.map(cause)).collect()
+    }
+
+    pub fn judge(&self, run: &PastRun) -> Judgement {
+        run.progress.judge(&run.counts, &self.causes(run))
     }
 
     /// `None` for a run that has not been checked.

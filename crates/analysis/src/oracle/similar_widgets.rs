@@ -1,12 +1,8 @@
 //! Widgets that look alike, found without comparing each with every other.
 
 use super::taps::area;
-use slidescout_core::frame::colour_gap;
 use slidescout_io::record::Widget;
 use std::collections::{HashMap, HashSet};
-
-const SAME_COLOUR: u8 = 24;
-const SAME_SIZE: f32 = 0.08;
 
 /// A widget, and whether it answers as a rule.
 pub type SimilarWidget = (Widget, bool);
@@ -20,10 +16,6 @@ pub struct SimilarWidgets {
 
 fn height(widget: &Widget) -> f32 {
     area(widget).extent().y
-}
-
-fn is_near(a: f32, b: f32) -> bool {
-    (a - b).abs() <= SAME_SIZE * a.max(b)
 }
 
 impl SimilarWidgets {
@@ -44,10 +36,11 @@ impl SimilarWidgets {
     /// One may come twice.
     pub fn of(&self, widget: Widget, screen: usize) -> impl Iterator<Item = &SimilarWidget> {
         let own = area(&widget).extent();
-        let has_height = move |(other, _): &&SimilarWidget| is_near(own.y, height(other));
+        let has_height =
+            move |(other, _): &&SimilarWidget| Widget::is_same_length(own.y, height(other));
         let likenesses = move |(other, _): &SimilarWidget| {
-            usize::from(is_near(own.x, area(other).extent().x))
-                + usize::from(colour_gap(widget.colour, other.colour) <= SAME_COLOUR)
+            usize::from(Widget::is_same_length(own.x, area(other).extent().x))
+                + usize::from(widget.has_colour_of(other))
         };
         let lower = self.by_height.partition_point(|similar_widget| {
             height(&similar_widget.0) < own.y && !has_height(&similar_widget)

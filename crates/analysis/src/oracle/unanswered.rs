@@ -34,6 +34,17 @@ impl Control<'_> {
         2 * self.taps.iter().filter(is_sure).count() > self.taps.len()
     }
 
+    /// Scenery ignores a repeated tap too, and may well resemble one thing that seemed to answer.
+    fn is_surely_a_control(&self, similar: &SimilarWidgets) -> bool {
+        let working = similar.of(self.widget, self.screen).filter(|(other, is_reliable)| {
+            *is_reliable && other.outlined && self.widget.is_twin_of(other)
+        });
+        let mut places = working.map(|(other, _)| area(other));
+        let first = places.next();
+        self.widget.declared
+            || first.is_some_and(|first| places.any(|other| other.overlap(&first) == 0.0))
+    }
+
     /// Why it ought to answer.
     fn claim(&self, similar: &SimilarWidgets) -> Option<String> {
         if self.has_answered {
@@ -119,6 +130,10 @@ pub fn find(run: &PastRun, taps: &[Tap]) -> Vec<Finding> {
             ignored.len()
         );
         let finding = Finding {
+            confirmed: ignored.iter().any(|tap| {
+                let control = &controls[&tap.control];
+                control.is_reliable() || control.is_surely_a_control(&similar)
+            }),
             after: ignored.last().and_then(|tap| tap.after.cloned()),
             ..Finding::about(Kind::Frozen, reason, &ignored)
         };
@@ -142,7 +157,8 @@ pub fn find(run: &PastRun, taps: &[Tap]) -> Vec<Finding> {
             dead.insert(ignored[0].widget.bounds.map(f32::to_bits));
             let reason =
                 format!("Nothing changed after {} taps on it, though {claim}.", ignored.len());
-            findings.push(Finding::about(Kind::Dead, reason, &ignored));
+            let confirmed = control.is_surely_a_control(&similar);
+            findings.push(Finding { confirmed, ..Finding::about(Kind::Dead, reason, &ignored) });
         }
     }
     findings

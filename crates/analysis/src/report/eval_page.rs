@@ -37,7 +37,7 @@ pub fn eval_page(title: &str, summary: &Summary, verdicts: &[Verdict]) -> String
         }
         main { @for verdict in verdicts { (card(verdict)) } }
     };
-    document(&format!("slidescout eval: {title}"), body)
+    document(&format!("slidescout eval: {title}"), body, "")
 }
 
 fn table((_, rows): &Group) -> Markup {

@@ -3,12 +3,11 @@
 use super::{
     html::figure,
     junit::{junit, xml_text},
-    run_chart::clock,
 };
 use crate::oracle::{Checked, Finding, Kind};
 use maud::{Markup, html};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus};
-use slidescout_io::record::PastRun;
+use slidescout_io::record::{Judgement, PastRun, Verdict, clock};
 
 const MOST_WITH_PICTURES: usize = 100;
 const MOST_TIMES: usize = 8;
@@ -43,7 +42,8 @@ fn finding(run: &PastRun, finding: &Finding, has_pictures: bool) -> Markup {
         (figure(run, before, "Before", widget))
         (figure(run, after, "After", |_| html! {}))
         div {
-            h3 { span.failed { (finding.kind) } " " (finding.place()) }
+            h3 { span.failed[finding.confirmed] { (finding.kind) } " " (finding.place()) }
+            @if !finding.confirmed { p.late { "Not confirmed, so it fails nothing." } }
             @if let Some(expected) = &finding.expected { p { b { "The model expected: " } (expected) } }
             p { (finding.reason) }
             p { small { "At " (times(finding)) "." } }
@@ -59,7 +59,7 @@ pub fn findings_junit(run: &PastRun, checked: &Checked) -> String {
     };
     let told = |finding: &Finding| {
         let mut status = match finding.kind {
-            Kind::Unjudged => TestCaseStatus::skipped(),
+            kind if kind == Kind::Unjudged || !finding.confirmed => TestCaseStatus::skipped(),
             _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
         let pictures = [("Before", &finding.before), ("After", &finding.after)];
@@ -72,11 +72,20 @@ pub fn findings_junit(run: &PastRun, checked: &Checked) -> String {
         status.set_message(xml_text(&finding.reason)).set_description(xml_text(&details));
         case(format!("{} {}", finding.kind, finding.place()), status)
     };
-    let crashes = run.causes.all.iter().map(|cause| {
+    let crashes = run.causes.all.iter().filter(|cause| cause.muted.is_none()).map(|cause| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(xml_text(&cause.message));
         case(format!("{} at {}", cause.kind, cause.source), status)
     });
+    let Judgement { verdict, reason, fails, .. } = checked.judge(run);
+    let mut status = match fails {
+        true => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        false => TestCaseStatus::success(),
+    };
+    status.set_message(xml_text(&format!("{verdict}: {reason}")));
+    // Errors and findings have cases of their own.
+    let is_news = fails && (verdict != Verdict::Failed || checked.causes(run).is_empty());
+    let crashes = crashes.chain(is_news.then(|| case("verdict".into(), status)));
     let has_judged_all = checked.model.is_some() && checked.unjudged.is_empty();
     let sought = [Kind::Blank, Kind::Dead, Kind::Frozen]
         .into_iter()

@@ -12,8 +12,10 @@ pub fn graph_dot(graph: &Graph) -> String {
     let mut lines = Vec::new();
     if let Some(run) = &graph.run {
         for node in &run.screens {
-            let label = format!("screen {}\n{}", node.id, node.activity.as_deref().unwrap_or(""));
-            lines.push(format!("{} [label={}]", node.id, quoted(label.trim())));
+            let label = format!("screen {}\n{}", node.id, node.name());
+            let (word, style) = if node.forced { ("\nforced", ", style=dashed") } else { ("", "") };
+            let label = quoted(&format!("{}{word}", label.trim()));
+            lines.push(format!("{} [label={label}{style}]", node.id));
         }
         for edge in &run.edges {
             let (word, style) = if edge.unlocked {

@@ -1,29 +1,36 @@
 //! What every page shares: its shell, inline pictures and arrows.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use image::{RgbImage, codecs::jpeg::JpegEncoder};
+use image::{DynamicImage, RgbImage, codecs::jpeg::JpegEncoder};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
 use slidescout_io::{
-    record::{PastRun, Picture, answer::Place},
+    record::{PastRun, Picture, Verdict, answer::Place},
     text::printable,
 };
 
 const STYLE: &str = include_str!("page.css");
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const THUMBNAIL: u32 = 128;
 
-/// Self-contained, and with no script.
-pub fn document(title: &str, body: Markup) -> String {
+/// Self-contained. No script but this one can run in it.
+pub fn document(title: &str, body: Markup, script: &str) -> String {
+    // A checkout may have other line ends, which the browser changes before it checks the hash.
+    let script = script.replace('\r', "");
+    let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+    let policy = format!(
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{hash}'"
+    );
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta http-equiv="Content-Security-Policy" content=(policy);
                 title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
-            body { h1 { (title) } (body) }
+            body { h1 { (title) } (body) @if !script.is_empty() { script { (PreEscaped(script)) } } }
         }
     };
     printable(&page.into_string())
@@ -34,6 +41,25 @@ pub fn data_url(picture: &RgbImage) -> String {
     let encoded = JpegEncoder::new_with_quality(&mut jpeg, 70).encode_image(picture);
     encoded.expect("a small picture fits in memory");
     format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))
+}
+
+pub fn thumbnail(picture: RgbImage, label: &str) -> Markup {
+    let small = DynamicImage::from(picture).thumbnail(THUMBNAIL, THUMBNAIL).into_rgb8();
+    html! { img src=(data_url(&small)) alt=(label); }
+}
+
+pub fn badge(verdict: Verdict) -> Markup {
+    let ink = match verdict {
+        Verdict::DidNotLoad | Verdict::Failed => "bad",
+        Verdict::Stuck => "doubtful",
+        Verdict::Inconclusive => "unknown",
+        Verdict::Fine => "unlocked",
+    };
+    html! { span class={ "badge " (ink) } { (verdict) } }
+}
+
+pub fn places<T: Copy + Into<f64>>(points: &[[T; 2]]) -> Vec<Place> {
+    points.iter().map(|point| point.map(Into::into).into()).collect()
 }
 
 /// A screen that spans `extent` from `corner`, with `marks` in the same units over it.

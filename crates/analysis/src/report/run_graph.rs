@@ -1,16 +1,16 @@
 //! A run's screens in columns, by how many steps they lie from the start, with arrows between them.
 
-use super::{html::data_url, run_chart::clock};
+use super::html::data_url;
 use crate::graph::{Edge, Node, RunGraph};
 use image::DynamicImage;
 use maud::{Markup, html};
-use slidescout_io::record::{PastRun, answer::Place};
+use slidescout_io::record::{PastRun, answer::Place, clock};
 use std::collections::{HashMap, VecDeque};
 
 const MOST_DRAWN: usize = 80;
 const LONGER_SIDE: f64 = 128.0;
 const GAP: Place = Place::new(76.0, 48.0);
-const MOST_LETTERS: usize = 18;
+const MOST_LETTERS: usize = 16;
 
 /// Each node's column and row. A part that no edge leads to begins below all the rest.
 fn arrange(nodes: &[Node], edges: &[&Edge]) -> HashMap<usize, [usize; 2]> {
@@ -78,7 +78,7 @@ pub fn run_graph(run: &PastRun, graph: &RunGraph) -> Markup {
     let (size, cells) = (size * LONGER_SIDE / size.max(), arrange(nodes, &edges));
     let corner = |id: usize| {
         Place::from(cells[&id].map(|index| index as f64)).component_mul(&(size + GAP))
-            + Place::new(24.0, 4.0)
+            + Place::new(GAP.x / 2.0, 4.0)
     };
     let extent = nodes
         .iter()
@@ -95,7 +95,7 @@ pub fn run_graph(run: &PastRun, graph: &RunGraph) -> Markup {
     };
     html! {
         p {
-            (graph.screens.len()) " screens and " (graph.edges.len()) " ways between them"
+            "Screens: " (graph.screens.len()) ". Ways between them: " (graph.edges.len())
             @if nodes.len() < graph.screens.len() { "; the first " (MOST_DRAWN) " are drawn, and graph.json has them all" } "."
         }
         p.key { span.unlocked { "unlocked by slidescout" } span.touch { "a tap or swipe of the built-in fuzzer" } span.unknown { "another fuzzer, or the game itself" } }
@@ -117,7 +117,7 @@ pub fn run_graph(run: &PastRun, graph: &RunGraph) -> Markup {
 
 fn node(run: &PastRun, node: &Node, corner: Place, size: Place) -> Markup {
     let picture = node.picture.as_ref().and_then(|picture| run.picture(&picture.file));
-    let (activity, side) = (node.activity.as_deref().unwrap_or(""), (1.5 * LONGER_SIDE) as u32);
+    let (activity, side) = (node.name(), (1.5 * LONGER_SIDE) as u32);
     let short: String =
         activity.rsplit('.').next().unwrap_or("").chars().take(MOST_LETTERS).collect();
     html! { g transform=(format!("translate({:.0} {:.0})", corner.x, corner.y)) {
@@ -125,7 +125,8 @@ fn node(run: &PastRun, node: &Node, corner: Place, size: Place) -> Markup {
         @if let Some(picture) = picture {
             image width=(size.x) height=(size.y) href=(data_url(&DynamicImage::from(picture).thumbnail(side, side).into_rgb8())) {}
         }
-        rect width=(size.x) height=(size.y) {}
+        rect.forced[node.forced] width=(size.x) height=(size.y) {}
         text x=(size.x / 2.0) y=(size.y + 15.0) { (node.id) " " (short) }
+        @if node.forced { text.forced x=(size.x / 2.0) y=(size.y + 29.0) { "forced" } }
     } }
 }

@@ -1,40 +1,52 @@
-//! A run as one self-contained page: its pages over time, graph, findings, errors and tarpits.
+//! A run as one self-contained page: its verdict, timeline, errors, scenes, graph and tarpits.
 
 use super::{
     findings::findings,
-    html::{arrow, data_url, document, figure},
-    run_chart::{clock, coverage_chart, pages_chart},
+    html::{arrow, badge, document, figure, places, thumbnail},
     run_graph::run_graph,
+    scenes::{last_forced, scenes},
+    tarpits::tarpit,
+    timeline::timeline,
 };
 use crate::{graph::RunGraph, oracle::Checked};
-use image::{DynamicImage, RgbImage};
 use maud::{Markup, html};
-use slidescout_core::{inference::thinned_to, session::Reason};
-use slidescout_io::record::{Cause, Event, Line, PastRun, Touch, answer::Place};
+use slidescout_io::record::{
+    Cause, Event, Judgement, Line, PastRun, SceneLists, Touch, Verdict, clock,
+};
 
-/// Of pages, of errors and of tarpits. The later ones are listed without, or the page would not open.
+const SCRIPT: &str = concat!(include_str!("timeline.js"), include_str!("commands.js"));
+/// Of pages and of errors. The later ones are listed without, or the page would not open.
 const MOST_WITH_PICTURES: usize = 100;
-const FRAMES_OF_A_TARPIT: usize = 8;
 const MOST_TIMES: usize = 20;
-const THUMBNAIL: u32 = 128;
-
-type Read = Line<Touch>;
 
 pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
     let having = |wanted: fn(&Event<Touch>) -> bool| {
-        run.lines.iter().enumerate().filter(move |(_, line)| wanted(&line.event)).zip(1..)
+        run.lines.iter().filter(move |line| wanted(&line.event))
     };
     let pages = having(|event| matches!(event, Event::Page { .. })).take(MOST_WITH_PICTURES);
+    let errors = |forced: bool| {
+        let all = run.causes.all.iter().zip(&run.lines_by_cause).zip(1..);
+        html! { @for ((cause, lines), number) in all.filter(|((cause, _), _)| cause.forced == forced) {
+            (error(run, cause, lines, number <= MOST_WITH_PICTURES))
+        } }
+    };
+    let judgement = checked.map_or_else(|| run.judge(), |checked| checked.judge(run));
     let troubles = having(|event| {
-        matches!(event, Event::Trouble { .. } | Event::Unstepped { .. } | Event::FuzzerEnded)
+        matches!(
+            event,
+            Event::Trouble { .. }
+                | Event::Unstepped { .. }
+                | Event::FuzzerEnded
+                | Event::ScriptFailed { .. }
+        )
     });
     let requests = having(|event| matches!(event, Event::RequestFailed(_)));
     let (about, counts) = (&run.about, &run.counts);
     let error_count = counts.crashes + counts.js_errors;
     let stuck_share = 100.0 * counts.stuck_ms as f64 / counts.duration_ms.max(1) as f64;
     let body = html! {
+        (verdict(run, &judgement))
         p {
-            b { (about.target) } br;
             (clock(counts.duration_ms)) " long. "
             @if about.setup.as_ref().is_some_and(|setup| setup.stepped) { "Times are by the game's stepped clock. " }
             @if about.replay { "It is a replay of " (counts.steps) " touches. " }
@@ -54,7 +66,11 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
             div { dt { "pages" } dd { (counts.pages) } }
             @if let Some(code) = counts.coverage { div { dt { "functions run" } dd {
                 (code.functions_run) " of " (code.functions)
+                @if code.functions_forced > 0 { " " small { (code.functions_forced) " of them forced" } }
                 @if code.engine_functions > 0 { " " small { "engine: " (code.engine_functions_run) " of " (code.engine_functions) } }
+            } } }
+            @if let SceneLists { engine: Some(_), all, displayed, forced, .. } = &run.progress.scenes { div { dt { "scenes displayed" } dd {
+                (displayed.len()) " of " (all.len()) @if !forced.is_empty() { " " small { (forced.len()) " of them forced" } }
             } } }
             div { dt { "tarpits passed" } dd { (counts.escaped) " of " (counts.tarpits) " " small { (counts.unsure) " unsure, " (counts.failed) " failed" } } }
             @if counts.moves > 0 { div { dt { "moves with no hint" } dd { (counts.moves) } } }
@@ -62,58 +78,75 @@ pub fn run_page(run: &PastRun, checked: Option<&Checked>) -> String {
             div { dt { "errors and crashes" } dd.failed[error_count > 0] { (error_count) } }
             @if let Some(count) = checked.map(|checked| checked.findings.len()) { div { dt { "findings" } dd.failed[count > 0] { (count) } } }
         }
-        h2 { "Pages over time" }
-        (pages_chart(run))
-        div.strip { @for ((_, line), _) in pages {
+        h2 { "Timeline" }
+        (timeline(run))
+        div.strip { @for line in pages {
             @if let Some(picture) = line.picture.as_ref().and_then(|picture| run.picture(&picture.file)) {
-                figure { (thumbnail(picture, "A new page")) figcaption { (clock(line.t_ms)) } }
+                figure { a href="#timeline" data-at=(line.t_ms) { (thumbnail(picture, "A new page")) } figcaption { (clock(line.t_ms)) } }
             }
         } }
-        @if counts.coverage.is_some() { h2 { "The game's code over time" } (coverage_chart(run)) }
-        @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
-        h2 { "Screens" }
-        (run_graph(run, &RunGraph::of(run)))
+        @if about.setup.is_some() { p { "To play it again:" } pre.command { "slidescout replay " span.folder { "RUN" } } }
         h2 { "Errors" }
         @if error_count == 0 { p { "None." } }
-        @for ((cause, lines), number) in run.causes.all.iter().zip(&run.lines_by_cause).zip(1..) {
-            (error(run, cause, lines, number <= MOST_WITH_PICTURES))
+        (errors(false))
+        @if counts.forced_errors > 0 {
+            h2 { "Errors after a forced entry" }
+            p { "No player may be able to meet these." }
+            (errors(true))
         }
+        @if let Some(checked) = checked { h2 { "Findings" } (findings(run, checked)) }
+        @if run.progress.scenes.engine.is_some() { h2 { "Scenes" } (scenes(run)) }
+        @else if counts.coverage.is_some() { p { small { "The game's engine is not known, so its scenes are not listed." } } }
+        h2 { "Screens" }
+        (run_graph(run, &RunGraph::of(run)))
         @if requests.clone().next().is_some() {
             h2 { "Failed requests" }
-            ul { @for ((_, line), _) in requests { @if let Event::RequestFailed(request) = &line.event {
+            ul { @for line in requests { @if let Event::RequestFailed(request) = &line.event {
                 li { (clock(line.t_ms)) " " (request) }
             } } }
         }
         @if troubles.clone().next().is_some() {
             h2 { "Trouble on the way" }
-            ul { @for ((_, line), _) in troubles { li { (clock(line.t_ms)) " " (line.event) } } }
+            ul { @for line in troubles { li { (clock(line.t_ms)) " " (line.event) } } }
         }
         h2 { "Tarpits" }
         @if counts.tarpits == 0 { p { "None." } } @else { p.key {
             span.start { "pointer seen" } span.end { "its track" }
             span.right { "try that worked" } span.first { "other tries" }
         } }
-        @for ((index, _), number) in having(|event| matches!(event, Event::Tarpit { .. })) {
-            (tarpit(run, &run.lines[index..], number))
-        }
+        @for (lines, number) in run.tarpits().zip(1..) { (tarpit(run, lines, number)) }
     };
-    document("slidescout run", body)
+    document("slidescout run", body, SCRIPT)
 }
 
-fn thumbnail(picture: RgbImage, label: &str) -> Markup {
-    let small = DynamicImage::from(picture).thumbnail(THUMBNAIL, THUMBNAIL).into_rgb8();
-    html! { img src=(data_url(&small)) alt=(label); }
+fn verdict(run: &PastRun, judgement: &Judgement) -> Markup {
+    let picture = judgement.picture.as_ref().and_then(|file| run.picture(file));
+    let numbered = run.tarpits().zip(1..).filter(|(lines, _)| run.case_of(lines).is_some());
+    let is_escape = |line: &Line<Touch>| matches!(line.event, Event::Escaped { .. });
+    let held_at = numbered.last().filter(|(lines, _)| !lines.iter().any(is_escape));
+    let is_held = judgement.verdict == Verdict::Stuck
+        || run.progress.checkpoints.iter().any(|checkpoint| checkpoint.t_ms.is_none());
+    html! { header.verdict {
+        @if let Some(picture) = picture { (thumbnail(picture, "What the verdict is about")) }
+        div {
+            h2 { (badge(judgement.verdict)) " " bdi { (run.about.target) } }
+            p { (judgement.reason) }
+            @if let Some((_, number)) = held_at.filter(|_| is_held) { p { a href={ "#tarpit-" (number) } { "Teach it the stroke" } } }
+            ul.checkpoints { @for checkpoint in &run.progress.checkpoints { @match checkpoint.t_ms {
+                Some(t_ms) => li.passed { "✓ " (checkpoint.name) " at " (moment(t_ms)) },
+                None => li { span.failed { "✗ " (checkpoint.name) } " " small { (checkpoint.note) } },
+            } } }
+        }
+    } }
 }
 
-fn places<T: Copy + Into<f64>>(points: &[[T; 2]]) -> Vec<Place> {
-    points.iter().map(|point| point.map(Into::into).into()).collect()
+fn moment(t_ms: u64) -> Markup {
+    html! { a href="#timeline" data-at=(t_ms) { (clock(t_ms)) } }
 }
 
 /// The first of the cause's `lines` stands for them all.
 fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Markup {
     let line = &run.lines[lines[0]];
-    let times: Vec<_> =
-        lines.iter().take(MOST_TIMES).map(|&index| clock(run.lines[index].t_ms)).collect();
     let last_step = |unit| {
         html! { @if let Some(step) = line.steps.last() { (arrow(&places(&step.gesture.points), "first", unit)) } }
     };
@@ -125,6 +158,7 @@ fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Ma
                 _ if cause.kind == Event::WEBGL => "lost WebGL context",
                 _ => { "uncaught " (cause.kind) },
             } } }
+            @if let Some(reason) = &cause.muted { p { span.badge.unknown { "muted" } " " (reason) } }
             pre { (cause.message) }
             @match &line.event {
                 Event::JsError { stack, .. } if !stack.is_empty() => pre { small { (stack) } },
@@ -132,12 +166,14 @@ fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Ma
             }
             p {
                 @if cause.count > 1 { b { (cause.count) " times" } ", at " } @else { "At " }
-                (times.join(", ")) @if lines.len() > MOST_TIMES { " and later" } ". "
+                @for (&index, n) in lines.iter().zip(0..MOST_TIMES) { @if n > 0 { ", " } (moment(run.lines[index].t_ms)) }
+                @if lines.len() > MOST_TIMES { " and later" } ". "
                 @match (cause.after_escape, cause.count) {
                     (0, _) => "Before any escape.",
                     (after, all) if after == all => b { "After an escape." },
                     (after, _) => b { (after) " of them after an escape." },
                 }
+                @if cause.forced && let Some(scene) = last_forced(run, line.t_ms) { " The scene last forced was " bdi { (scene) } "." }
             }
             @if let Event::Crash { trace, .. } = &line.event && !trace.is_empty() {
                 details { summary { "From the phone's log" } pre { (trace.join("\n")) } }
@@ -147,80 +183,6 @@ fn error(run: &PastRun, cause: &Cause, lines: &[usize], has_picture: bool) -> Ma
             }
             p { @if line.steps.is_empty() { "No step of slidescout's came before it." } @else { "The steps before it:" } }
             ol { @for step in &line.steps { li { (clock(step.t_ms)) " " (step.gesture) } } }
-        }
-    } }
-}
-
-fn ending(end: Option<&Read>) -> Markup {
-    html! { @match end.map(|line| &line.event) {
-        Some(Event::Escaped { attempts }) => span.passed { "passed on try " (attempts) },
-        Some(Event::Unsure { attempts }) => span.late { "unsure: the screen changed after try " (attempts) ", perhaps by itself" },
-        Some(Event::GaveUp { reason, .. }) => @match reason {
-            Reason::NoHint => "no hint on screen",
-            Reason::NothingWorked => span.failed { "no try worked" },
-            Reason::PauseLimit => span.late { "the pause reached its limit" },
-            Reason::Interrupted => span.late { "interrupted" },
-            Reason::NoEscape => "left to the fuzzer",
-            Reason::DryRun => "a dry run; this would be its first try",
-        },
-        _ => span.late { "still open when the run ended" },
-    } }
-}
-
-/// `rest` begins with the tarpit's own line.
-fn tarpit(run: &PastRun, rest: &[Read], number: usize) -> Markup {
-    let next = rest.iter().skip(1).position(|line| matches!(line.event, Event::Tarpit { .. }));
-    let lines = &rest[..next.map_or(rest.len(), |next| next + 1)];
-    let end = lines.iter().find(|line| {
-        matches!(line.event, Event::Escaped { .. } | Event::Unsure { .. } | Event::GaveUp { .. })
-    });
-    let escape = end.filter(|line| matches!(line.event, Event::Escaped { .. }));
-    let tries: Vec<_> = (lines.iter())
-        .filter_map(|line| match &line.event {
-            Event::Gesture { attempt, gesture, track, sightings } => {
-                Some((line, attempt, gesture, track, sightings))
-            }
-            _ => None,
-        })
-        .collect();
-    let case = lines.iter().find_map(|line| match &line.event {
-        Event::Case { folder } => Some(folder),
-        _ => None,
-    });
-    let marks = |unit: f64| {
-        html! {
-            @for (index, (_, _, gesture, ..)) in tries.iter().enumerate() {
-                @let has_worked = escape.is_some() && index + 1 == tries.len();
-                (arrow(&places(&gesture.points), if has_worked { "right" } else { "first" }, unit))
-            }
-            @if let Some((.., track, sightings)) = tries.first() {
-                (arrow(&places(track), "end", unit))
-                @for place in places(sightings) { (arrow(&[place], "start", unit / 2.0)) }
-            }
-        }
-    };
-    let has_pictures = number <= MOST_WITH_PICTURES;
-    let change = end.filter(|line| !matches!(line.event, Event::GaveUp { .. }));
-    let [before, after] = [tries.first().map(|first| first.0).or(lines.first()), change]
-        .map(|line| line.filter(|_| has_pictures).and_then(|line| line.picture.as_ref()));
-    let frames =
-        case.filter(|_| has_pictures).map(|case| run.frames_of_case(case)).unwrap_or_default();
-    let case = case.filter(|_| !has_pictures || !frames.is_empty());
-    html! { article.episode {
-        (figure(run, before, "Stuck", marks))
-        (figure(run, after, "Afterwards", |_| html! {}))
-        div {
-            h3 { (clock(lines[0].t_ms)) " tarpit " (number) ": " (ending(end)) }
-            ol { @for (_, attempt, gesture, ..) in &tries { li value=(attempt) {
-                (gesture) " " small {
-                    (gesture.source) (format!(", score {:.2}", gesture.score)) "; hold, move, rest "
-                    (gesture.hold_ms) ", " (gesture.duration_ms) ", " (gesture.rest_ms) " ms"
-                }
-            } } }
-            div.strip { @for frame in thinned_to(&frames, FRAMES_OF_A_TARPIT).filter_map(|file| run.picture(file)) {
-                (thumbnail(frame, "A frame of the tarpit"))
-            } }
-            @if let Some(case) = case { small { "Its frames are in " (case) "." } }
         }
     } }
 }

@@ -1,8 +1,11 @@
-//! A box as users write it: in pixels, or in shares that fit every phone.
+//! Boxes and strokes as users write them: in pixels, or in shares that fit every phone.
 
-use serde::Deserialize;
+use crate::{frame::Size, gesture::Gesture};
+use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 use toml::Value;
+
+const MOST_POINTS: usize = 50;
 
 #[derive(Clone, Copy, Debug)]
 enum Edge {
@@ -17,10 +20,78 @@ pub struct Area([Edge; 4]);
 
 impl Area {
     pub fn in_pixels(&self, width: u32, height: u32) -> [f32; 4] {
-        std::array::from_fn(|index| match self.0[index] {
-            Edge::Pixels(pixels) => pixels,
-            Edge::Percent(percent) => percent / 100.0 * [width, height][index % 2] as f32,
-        })
+        std::array::from_fn(|index| self.0[index].in_pixels([width, height][index % 2]))
+    }
+}
+
+impl Edge {
+    fn in_pixels(self, side: u32) -> f32 {
+        match self {
+            Self::Pixels(pixels) => pixels,
+            Self::Percent(percent) => percent / 100.0 * side as f32,
+        }
+    }
+}
+
+/// One point for a tap, or the points that a finger passes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Stroke {
+    points: Vec<[Edge; 2]>,
+    text: String,
+}
+
+impl Stroke {
+    pub fn is_tap(&self) -> bool {
+        self.points.len() == 1
+    }
+
+    /// Slow enough for a game that lifts a piece first, and ends at rest so that nothing is flung.
+    pub fn gesture(&self, screen: Size, source: &'static str) -> Result<Gesture, String> {
+        let point = |point: &[Edge; 2]| {
+            let sides = [screen.width, screen.height];
+            let at = [0, 1].map(|axis| point[axis].in_pixels(sides[axis]).round() as u32);
+            (at[0] <= sides[0] && at[1] <= sides[1])
+                .then(|| [0, 1].map(|axis| at[axis].min(sides[axis] - 1)))
+                .ok_or_else(|| format!("{} leaves the {screen} screen", self.text))
+        };
+        let legs = self.points.len() as u32 - 1;
+        let times = if self.is_tap() { [60, 0, 0] } else { [150, 400 + 100 * legs, 150] };
+        Ok(Gesture::new(self.points.iter().map(point).collect::<Result<_, _>>()?, times, source))
+    }
+}
+
+impl FromStr for Stroke {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split([' ', ',']).filter(|part| !part.is_empty());
+        let edges: Vec<Edge> = numbers.map(edge).collect::<Option<_>>().unwrap_or_default();
+        let is_share = |edge: &Edge| matches!(edge, Edge::Pixels(at) if *at > 0.0 && *at < 1.0);
+        match edges.as_chunks() {
+            _ if edges.iter().any(is_share) => Err(format!("in {text:?}, write 0.5 as 50%")),
+            (points, []) if (1..=MOST_POINTS).contains(&points.len()) => {
+                Ok(Self { points: points.into(), text: text.into() })
+            }
+            _ => Err(format!(
+                "{text:?} is no stroke; give 1 to {MOST_POINTS} points, in pixels or as in \
+                 \"50%,80% 50%,20%\""
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Stroke {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Stroke> for String {
+    fn from(stroke: Stroke) -> Self {
+        stroke.text
     }
 }
 

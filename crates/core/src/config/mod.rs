@@ -3,7 +3,7 @@
 mod area;
 mod sections;
 
-pub use area::Area;
+pub use area::{Area, Stroke};
 pub use sections::*;
 
 use crate::{

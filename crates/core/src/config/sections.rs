@@ -155,6 +155,7 @@ pub struct Explore {
     pub new_screen_ms: u64,
     pub response_ms: u64,
     pub same_screen: f32,
+    pub reach_after_ms: u64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -208,6 +209,7 @@ pub(super) const RANGES: &[(&str, f64, f64)] = &[
     ("explore.new_screen_ms", 0.0, 60_000.0),
     ("explore.response_ms", 200.0, 60_000.0),
     ("explore.same_screen", 0.0, 0.5),
+    ("explore.reach_after_ms", 500.0, 3_600_000.0),
     ("serve.max_sessions", 1.0, 100_000.0),
     ("serve.idle_ms", 100.0, 86_400_000.0),
     ("serve.max_body_mb", 1.0, 200.0),

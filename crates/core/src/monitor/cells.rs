@@ -83,6 +83,26 @@ impl Cells {
         }
     }
 
+    /// Hides the cells whose middles lie outside that box of working pixels.
+    pub fn keep_only(&mut self, area: &Rect) {
+        for cell in 0..self.count() {
+            self.colours[cell] = self.colours[cell].filter(|_| area.contains(self.centre(cell)));
+        }
+    }
+
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        self.grid == other.grid
+    }
+
+    /// Of the cells that are not hidden, the share that has the median colour.
+    pub fn ground_share(&self) -> f32 {
+        let mut seen: Vec<_> = self.colours.iter().flatten().copied().collect();
+        seen.sort_unstable();
+        let Some(&ground) = seen.get(seen.len() / 2) else { return 1.0 };
+        let alike = seen.iter().filter(|&&colour| colour_gap(colour, ground) <= COLOUR_CHANGE);
+        alike.count() as f32 / seen.len() as f32
+    }
+
     /// What the screens have in common, with whatever moves hidden. Those of another shape than
     /// the last are left out.
     pub fn steady<'a>(screens: impl DoubleEndedIterator<Item = &'a Self> + Clone) -> Option<Self> {

@@ -1,7 +1,7 @@
 //! A gesture that has passed a tutorial, with the screens before and after it.
 
 use crate::{
-    frame::{Point, Size},
+    frame::{Point, Rect, Size},
     gesture::{Gesture, GestureKind},
     monitor::Cells,
 };
@@ -44,6 +44,17 @@ impl Lesson {
             before,
             after,
         }
+    }
+
+    /// A user's, where nobody has seen what follows. `None` for a screen that mostly moves.
+    pub fn taught(gesture: &Gesture, screen: Size, before: Cells) -> Option<Self> {
+        let mut unknown = before.clone();
+        unknown.keep_only(&Rect::new(0.0, 0.0, 0.0, 0.0));
+        (before.seen_share() >= LEAST_STEADY).then(|| Self::new(gesture, screen, before, unknown))
+    }
+
+    pub fn is_taught(&self) -> bool {
+        self.after.seen_share() == 0.0
     }
 
     pub fn gesture(&self, screen: Size) -> Option<Gesture> {

@@ -9,17 +9,22 @@ use crate::{
     monitor::Cells,
 };
 
+/// A game may not take touches at first sight, and inference cannot stand in for a user's lesson.
+const TRIES_IF_TAUGHT: u32 = 3;
+
 #[derive(Default)]
 pub struct Recall {
-    /// Each with whether it has been tried. A game's board may look like its tutorial ever after.
-    known: Vec<(Lesson, bool)>,
+    /// Each with how often it has been tried. A game's board may look like its tutorial ever after.
+    known: Vec<(Lesson, u32)>,
     learned: Option<Vec<Lesson>>,
 }
 
 impl Recall {
     fn best(&self, frame: &Observation, config: &Config) -> Option<(usize, Gesture)> {
         let (cells, size) = (&frame.seen().cells, frame.seen().frame.size);
-        let alike = self.known.iter().enumerate().filter(|(_, (_, is_tried))| !is_tried);
+        let alike = self.known.iter().enumerate().filter(|(_, (lesson, tries))| {
+            *tries < if lesson.is_taught() { TRIES_IF_TAUGHT } else { 1 }
+        });
         let alike = alike
             .filter_map(|(index, (lesson, _))| Some((index, distance(&lesson.before, cells)?)));
         let (index, _) = alike.min_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -36,12 +41,12 @@ impl Recall {
 
     pub fn take(&mut self, frame: &Observation, config: &Config) -> Option<(Gesture, Lesson)> {
         let (index, gesture) = self.best(frame, config)?;
-        self.known[index].1 = true;
+        self.known[index].1 += 1;
         Some((gesture, self.known[index].0.clone()))
     }
 
     pub fn start_over(&mut self) {
-        self.known.iter_mut().for_each(|(_, is_tried)| *is_tried = false);
+        self.known.iter_mut().for_each(|(_, tries)| *tries = 0);
     }
 
     pub fn learn(&mut self, takeover: &Takeover, trial: &Trial) {
@@ -59,7 +64,7 @@ impl Recall {
 impl Session {
     #[doc(hidden)]
     pub fn remember(&mut self, lessons: Vec<Lesson>) {
-        let known = lessons.into_iter().map(|lesson| (lesson, false)).collect();
+        let known = lessons.into_iter().map(|lesson| (lesson, 0)).collect();
         self.recall = Recall { known, learned: Some(Vec::new()) };
         self.forget_moves();
     }

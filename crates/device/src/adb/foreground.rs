@@ -262,6 +262,9 @@ impl Foreground {
                     focused.filter(|_| self.has_displays).map_or(0, |(display, _)| *display);
                 Ok(())
             }
+            Some(game) if self.is_named && self.activity.is_some() => Err(Fault::Elsewhere(
+                format!("{package} has come in front of {game}, and is left alone."),
+            )),
             game => Err(Fault::Elsewhere(format!(
                 "{package} is in front instead of {}, and is left alone. If it is the game, {} --package.",
                 game.as_deref().unwrap_or("a game"),

@@ -100,7 +100,8 @@ impl Link {
     }
 
     async fn connect(&self, service: &str) -> io::Result<Socket> {
-        tracing::trace!(phone = self.serial, service);
+        // What is typed may be a secret, in a quoting that hides it from `redacted`.
+        tracing::trace!(phone = self.serial, service = service.split(" text ").next());
         let mut socket = self.server.connect().await?;
         request(&mut socket, &format!("host:transport:{}", self.serial)).await?;
         request(&mut socket, service).await?;

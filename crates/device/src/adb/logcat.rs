@@ -122,6 +122,10 @@ impl Logcat {
         pids.iter().any(|&pid| self.shared.log().is_dying(pid))
     }
 
+    pub fn take_lines(&self, pids: &[u32], package: &str) -> Vec<String> {
+        self.shared.log().take_lines(pids, package)
+    }
+
     pub fn take(&self) -> Vec<Crash> {
         self.shared.log().take((!self.has_ended).then(Instant::now))
     }

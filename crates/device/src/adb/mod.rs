@@ -1,5 +1,7 @@
 //! An Android phone or emulator, through an adb server.
 
+mod activities;
+mod am_start;
 mod capture;
 pub mod crash_log;
 mod device_lock;
@@ -8,6 +10,8 @@ mod encoding_choice;
 pub mod focus;
 mod foreground;
 pub mod host_app;
+mod installed_apk;
+mod keyboard;
 pub mod link;
 pub mod listing;
 pub mod logcat;

@@ -2,23 +2,28 @@
 
 use super::{
     Link,
+    activities::Activities,
     capture::Capturer,
     crash_log::belongs_to,
     foreground::Foreground,
+    keyboard,
     link::{Reply, quoted},
     logcat::Logcat,
     screen::Screen,
     screencap,
     stroke::{self, Input, MOTION_EVENTS},
 };
-use crate::{Device, Failure, Fault, Screenshot, Urgency};
+use crate::{Device, Entry, Failure, Fault, Play, Scenes, Screenshot, Urgency};
 use slidescout_core::{
     config::{Config, Encoding},
     frame::{Frame, Rect, Size},
     gesture::Gesture,
 };
-use slidescout_io::{record::Event, text::note};
-use std::time::Duration;
+use slidescout_io::{
+    record::{Event, WayIn},
+    text::note,
+};
+use std::{path::Path, time::Duration};
 use tokio::time::Instant;
 
 const OLDEST_API: u32 = 24;
@@ -34,6 +39,7 @@ pub struct Phone {
     link: Link,
     capturer: Capturer,
     foreground: Foreground,
+    activities: Activities,
     logcat: Logcat,
     pub api: u32,
     input: Input,
@@ -75,6 +81,7 @@ impl Phone {
             screen_read_at: Some(Instant::now()),
             frame_size: None,
             foreground: Foreground::new(package, api, &config.guard),
+            activities: Activities::new(&config.guard),
             logcat: Logcat::follow(link.clone()).await,
             capturer: Capturer::new(link.clone(), screen.display, config),
             link,
@@ -95,6 +102,13 @@ impl Phone {
     /// The one that was named, or else the first app that has been seen in front.
     pub fn game(&self) -> Option<&str> {
         self.foreground.game.as_deref()
+    }
+
+    /// Learns the game's activities from that file, or else from the APK that is installed.
+    pub async fn read_apk(&mut self, file: Option<&Path>) -> Result<(), Fault> {
+        // This finds the game if none was named, and whether it is a host. It need not be in front.
+        let _ = self.foreground.check(&self.link).await;
+        self.activities.read(&self.link, &self.foreground, file).await
     }
 
     pub fn take_log_complaint(&mut self) -> Option<String> {
@@ -264,6 +278,24 @@ impl Device for Phone {
         result
     }
 
+    async fn type_text(&mut self, text: &str) -> Result<(), Fault> {
+        for call in keyboard::calls(text)? {
+            let command = format!("{} {call}", self.screen.display.input());
+            self.judge_input(self.link.script(&command, Duration::ZERO).await?)?;
+        }
+        self.capturer.note_touch();
+        Ok(())
+    }
+
+    fn take_console(&mut self) -> Vec<String> {
+        self.logcat.take_lines(&self.foreground.pids, self.game().unwrap_or_default())
+    }
+
+    async fn loading_sign(&mut self, play: Play) -> Option<String> {
+        (play.is_unplayed && play.is_screen_empty)
+            .then(|| "the screen is nearly empty, and no touch had an effect".into())
+    }
+
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
         let stroke = stroke::plan(gesture, Size::new(1, 1), &Screen::default(), self.input);
         (stroke.waits_ms + stroke.calls * self.input.call_ms()).into()
@@ -271,6 +303,7 @@ impl Device for Phone {
 
     async fn check_foreground(&mut self) -> Result<(), Fault> {
         let verdict = self.foreground.check(&self.link).await;
+        self.activities.note(&self.foreground);
         if let Some((pid, name)) = self.foreground.vanished.take() {
             self.logcat.note_vanished(pid, &name);
         }
@@ -302,6 +335,18 @@ impl Device for Phone {
 
     fn activity(&self) -> Option<String> {
         self.foreground.shown.as_ref().map(ToString::to_string)
+    }
+
+    async fn scenes(&mut self) -> Option<Scenes> {
+        self.activities.scenes(&self.foreground)
+    }
+
+    async fn ways_in(&mut self, names: &[String], displayed: &[String]) -> Vec<WayIn> {
+        self.activities.ways_in(names, displayed)
+    }
+
+    async fn enter(&mut self, scene: &str) -> Result<Entry, Fault> {
+        self.activities.enter(&self.link, &self.foreground, scene).await
     }
 
     async fn restart(&mut self) -> Result<(), Fault> {

@@ -1,6 +1,7 @@
 //! The console's last lines, and the requests that have failed.
 
 use super::{devtools::text, errors::shown};
+use crate::console_lines::ConsoleLines;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use std::{
@@ -17,6 +18,7 @@ static PLACEHOLDER: LazyLock<Regex> =
 #[derive(Default)]
 pub struct Console {
     lines: VecDeque<String>,
+    pub unread: ConsoleLines<String>,
     /// The address of each open request.
     requests: HashMap<String, String>,
 }

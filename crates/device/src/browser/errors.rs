@@ -1,6 +1,6 @@
 //! A game's uncaught errors and rejected promises, each cause once.
 
-use super::{code::files::file_name, devtools::text, scripts::OWN};
+use super::{code::files::file_name, devtools::text, scripts::is_ours};
 use serde_json::Value;
 use slidescout_io::{
     record::{Event, MAX_CAUSES, cause_key, shortened, stack_key},
@@ -74,7 +74,11 @@ impl Thrown {
         };
         let stack = details["stackTrace"]["callFrames"].as_array().filter(|all| !all.is_empty());
         let places = stack.map_or(std::slice::from_ref(details), Vec::as_slice);
-        let frames = places.iter().filter(|place| place["url"] != OWN).take(MOST_FRAMES).map(frame);
+        let frames = places
+            .iter()
+            .filter(|place| !is_ours(text(&place["url"])))
+            .take(MOST_FRAMES)
+            .map(frame);
         // A token that was cut short would no longer be found.
         let message = shortened(&tokens.redacted(&message));
         Self { kind, message, frames: frames.collect(), ..Self::default() }

@@ -7,6 +7,7 @@ use super::{
     frames::Frames,
     hosting::container::global_missed_by,
     rejections::{Promise, Rejections},
+    scenes::Reports,
 };
 use crate::Clock;
 use serde_json::Value;
@@ -58,6 +59,7 @@ pub struct Findings {
     /// Those that it has missed since it was opened, and gets when it is opened again.
     pub missed_globals: Vec<&'static str>,
     pub frames: Frames,
+    pub scenes: Reports,
     pub console: Console,
     errors: Causes,
     crashes: Causes,
@@ -75,6 +77,7 @@ impl Findings {
 
     pub fn forget_page(&mut self) {
         self.frames = Frames::default();
+        self.scenes.forget_documents();
         self.container.append(&mut self.missed_globals);
     }
 
@@ -109,6 +112,7 @@ impl Findings {
     pub fn judge(&mut self, mut thrown: Thrown, promise: Promise) {
         let (cause, message) = (self.errors.of(&thrown), &thrown.message);
         (thrown.session, thrown.console) = (promise.0.clone(), self.console.lines());
+        let needed_host = self.blocked.host_of_missing(message);
         if let Some(global) = global_missed_by(message).filter(|it| !self.container.contains(it)) {
             self.missed_globals.extend(Some(global).filter(|it| !self.missed_globals.contains(it)));
             self.refuse(format!(
@@ -116,11 +120,11 @@ impl Findings {
             ));
         } else if !self.missed_globals.is_empty() {
             // It may only follow from that.
-        } else if let Some(host) = self.blocked.host_of_missing(message) {
+        } else if let Some(host) = needed_host.filter(|_| !self.scenes.has_forced) {
             self.unmet_need.get_or_insert(format!(
                 "the game needs a script from {host} ({message}). Give --allow-host {host}."
             ));
-        } else if self.blocked.explains(message) {
+        } else if needed_host.is_some() || self.blocked.explains(message) {
             if self.refusals.is_new(cause) {
                 let message = format!("not counted, as its request was not allowed: {message}");
                 self.tell(Event::Trouble { message });

@@ -10,8 +10,11 @@ mod findings;
 mod frames;
 pub mod game_files;
 mod hosting;
+mod keyboard;
+mod loading;
 mod page_guard;
 mod rejections;
+mod scenes;
 mod scripts;
 pub mod site;
 mod stepping;
@@ -21,7 +24,9 @@ pub use chromium::find_chromium;
 pub use hosting::archive::is_zip;
 pub use site::Site;
 
-use super::{Clock, ClockKind, Declared, Device, Failure, Fault, Screenshot, Urgency};
+use super::{
+    Clock, ClockKind, Declared, Device, Entry, Failure, Fault, Play, Scenes, Screenshot, Urgency,
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromium::Chromium;
 use code::Code;
@@ -37,7 +42,7 @@ use slidescout_core::{
     gesture::Gesture,
 };
 use slidescout_io::{
-    record::{Coverage, Event},
+    record::{Coverage, Event, WayIn},
     secrets::redacted_address,
 };
 use std::{
@@ -52,13 +57,15 @@ const SCREENSHOT: &str = "Page.captureScreenshot";
 
 pub const USUAL_SCREEN: Size = Size::new(360, 640);
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Options {
     /// In CSS pixels.
     pub screen: Size,
     pub clock: ClockKind,
     /// For the game's own randomness.
     pub seed: Option<u64>,
+    /// The text of the user's script that tells the game's scenes.
+    pub adapter: Option<String>,
 }
 
 pub struct Browser {
@@ -81,7 +88,7 @@ pub struct Browser {
 impl Browser {
     pub async fn open(site: Site, options: Options, config: &Config) -> Result<Self> {
         let clock = Clock::new(options.clock);
-        let guard = PageGuard::new(site, options, clock.clone(), config.device.timeout_ms);
+        let guard = PageGuard::new(site, &options, clock.clone(), config.device.timeout_ms);
         let chromium = Self::start(&guard, config).await?;
         let mut browser = Self {
             last_screenshot: None,
@@ -319,6 +326,18 @@ impl Device for Browser {
         self.stroke(gesture, frame).await
     }
 
+    async fn type_text(&mut self, text: &str) -> Result<(), Fault> {
+        self.press_keys(text).await
+    }
+
+    fn take_console(&mut self) -> Vec<String> {
+        self.guard.findings().console.unread.take()
+    }
+
+    async fn loading_sign(&mut self, play: Play) -> Option<String> {
+        self.sign_of_loading(play).await
+    }
+
     fn stroke_ms(&self, gesture: &Gesture) -> u64 {
         2 * [gesture.hold_ms, gesture.duration_ms, gesture.rest_ms]
             .map(u64::from)
@@ -334,6 +353,18 @@ impl Device for Browser {
         let declared =
             |(shares, is_enabled, words)| Declared { area: in_frame(shares), is_enabled, words };
         found.into_iter().map(declared).collect()
+    }
+
+    async fn scenes(&mut self) -> Option<Scenes> {
+        self.look_at_scenes().await
+    }
+
+    async fn ways_in(&mut self, names: &[String], _: &[String]) -> Vec<WayIn> {
+        self.explain_scenes(names).await
+    }
+
+    async fn enter(&mut self, scene: &str) -> Result<Entry, Fault> {
+        self.enter_scene(scene).await
     }
 
     async fn has_hidden_something(&mut self) -> bool {

@@ -27,16 +27,18 @@ pub struct PageGuard {
     findings: Arc<Mutex<Findings>>,
     seed: Option<u64>,
     patience_ms: u64,
+    adapters: Arc<str>,
 }
 
 impl PageGuard {
     /// A stepped game waits `patience_ms` for a file.
-    pub fn new(site: Site, options: Options, clock: Clock, patience_ms: u64) -> Self {
+    pub fn new(site: Site, options: &Options, clock: Clock, patience_ms: u64) -> Self {
         let tokens = Tokens::of(site.page.as_str()).into();
         let mut findings = Findings::default();
         (findings.clock, findings.container) = (clock, site.container.clone());
         let findings = Arc::new(Mutex::new(findings));
-        Self { site: Arc::new(site), tokens, findings, seed: options.seed, patience_ms }
+        let adapters = scripts::adapters(options.adapter.as_deref()).into();
+        Self { site: Arc::new(site), tokens, findings, seed: options.seed, patience_ms, adapters }
     }
 
     /// Workers, and frames of other sites, have sessions of their own.
@@ -52,6 +54,7 @@ impl PageGuard {
         tell("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
         let children = json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true});
         tell("Target.setAutoAttach", children);
+        tell("Runtime.addBinding", json!({"name": scripts::SCENE_NEWS}));
         if !is_page {
             return;
         }
@@ -60,7 +63,9 @@ impl PageGuard {
         let prelude = scripts::prelude(self.seed, stepped, &findings.container);
         tell("Page.enable", json!({}));
         tell("Runtime.addBinding", json!({"name": scripts::CONTEXT_LOST}));
+        tell("Runtime.addBinding", json!({"name": scripts::ANSWERED}));
         tell("Page.addScriptToEvaluateOnNewDocument", json!({"source": prelude}));
+        tell("Page.addScriptToEvaluateOnNewDocument", json!({"source": *self.adapters}));
         tell("Profiler.enable", json!({}));
         tell("Profiler.startPreciseCoverage", json!({"callCount": false, "detailed": true}));
         if clock.is_stepped() {
@@ -93,6 +98,12 @@ impl PageGuard {
         let mut findings = self.findings();
         let is_our_tab = *session_id == findings.tab.session;
         findings.frames.hear(session_id, method, params);
+        if let Some(heard) = findings.scenes.hear(session_id, method, params) {
+            if let Some(message) = heard.trouble {
+                findings.tell(Event::Trouble { message: self.tokens.redacted(&message) });
+            }
+            return;
+        }
         if let Some((address, reason)) = findings.console.failed_request(method, params)
             && Url::parse(&address).is_ok_and(|url| self.site.may_reach(&url))
         {
@@ -154,14 +165,19 @@ impl PageGuard {
                 let id = params["exceptionId"].as_u64().unwrap_or_default();
                 findings.handle(&(session_id.clone(), id));
             }
-            "Runtime.bindingCalled" => {
+            "Runtime.bindingCalled" if params["name"] == scripts::ANSWERED => {
+                findings.tell(Event::Answered { by_code: true });
+            }
+            "Runtime.bindingCalled" if params["name"] == scripts::CONTEXT_LOST => {
                 let message = "the WebGL context was lost".into();
                 let lost = Thrown { kind: Event::WEBGL, message, ..Thrown::default() };
                 findings.judge(lost, (session_id.clone(), 0));
             }
             "Runtime.consoleAPICalled" => {
                 let line = console_line(params).replace(&self.site.origin(), "");
-                findings.console.add(shortened(&self.tokens.redacted(&line)));
+                let line = shortened(&self.tokens.redacted(&line));
+                findings.console.unread.add(line.clone());
+                findings.console.add(line);
             }
             "Inspector.targetCrashed" if is_our_tab => findings.crash("renderer"),
             "Target.targetDestroyed" if params["targetId"] == *findings.tab.target => {
@@ -171,6 +187,10 @@ impl PageGuard {
                 let child = text(&params["sessionId"]);
                 let is_page = params["targetInfo"]["type"] == "iframe";
                 self.listen_to(devtools, child, is_page, &findings);
+                if params["targetInfo"]["type"] == "worker" {
+                    let adapters = json!({"expression": scripts::worker_adapters()});
+                    devtools.tell(child, "Runtime.evaluate", adapters);
+                }
                 devtools.tell(child, "Runtime.runIfWaitingForDebugger", json!({}));
             }
             "Target.targetCreated" if params["targetInfo"]["openerId"].is_string() => {

@@ -4,9 +4,16 @@ use serde_json::json;
 
 /// The address of our scripts, which are left out of stacks and coverage.
 pub const OWN: &str = "slidescout:page";
+/// That of the user's adapter, which is not the game's code either.
+pub const ADAPTER: &str = "slidescout:adapter";
+/// The function through which adapters tell of scenes.
+pub const SCENE_NEWS: &str = "slidescoutSceneNews";
 /// The function through which the page tells of a lost WebGL context.
 pub const CONTEXT_LOST: &str = "slidescoutContextLost";
+/// The function through which it tells that a touch has changed its text.
+pub const ANSWERED: &str = "slidescoutAnswered";
 
+const SIGNS: &str = concat!("{", include_str!("page/signs.js"), "}");
 const RANDOM: &str = include_str!("page/random.js");
 const STEPPED: &str = concat!(
     include_str!("page/pending.js"),
@@ -16,6 +23,22 @@ const STEPPED: &str = concat!(
     include_str!("page/taps.js"),
     include_str!("page/step.js"),
 );
+
+const IN_WORKERS: &str = concat!(
+    include_str!("page/scenes/adapters.js"),
+    include_str!("page/scenes/construct.js"),
+    include_str!("page/scenes/construct3.js"),
+);
+const IN_DOCUMENTS: &str = concat!(
+    include_str!("page/scenes/construct2.js"),
+    include_str!("page/scenes/cocos.js"),
+    include_str!("page/scenes/phaser2.js"),
+    include_str!("page/scenes/phaser3.js"),
+);
+
+pub fn is_ours(address: &str) -> bool {
+    [OWN, ADAPTER].contains(&address)
+}
 
 fn own(body: &str) -> String {
     format!("(() => {{ 'use strict';\n{body}\n}})();\n//# sourceURL={OWN}")
@@ -30,7 +53,17 @@ pub fn prelude(seed: Option<u64>, stepped: Option<[u64; 2]>, containers: &[&str]
     let random = if seed.is_some() || stepped.is_some() { RANDOM } else { "" };
     let clock = if stepped.is_some() { STEPPED } else { "" };
     let clock = format!("{{ const settings = {settings};\n{random}{clock} }}");
-    own(&[STAY, WATCH_WEBGL, &clock, &container_code(containers)].join("\n"))
+    own(&[STAY, WATCH_WEBGL, SIGNS, &clock, &container_code(containers)].join("\n"))
+}
+
+/// The built-in adapters and the user's, for each of the game's documents.
+pub fn adapters(users: Option<&str>) -> String {
+    let users = users.map(|source| format!("runUsersScript({}, '{ADAPTER}');", json!(source)));
+    own(&[IN_WORKERS, IN_DOCUMENTS, &users.unwrap_or_default()].concat())
+}
+
+pub fn worker_adapters() -> String {
+    own(IN_WORKERS)
 }
 
 fn container_code(names: &[&str]) -> String {

@@ -1,7 +1,7 @@
 //! The fuzzer of `explore --check`: one tap at a time, each on a settled screen that it has
 //! watched untouched, and each with time to show its effect.
 
-use super::screen_map::{Place, ScreenMap, Way};
+use super::screen_map::{Control, Place, ScreenMap, Way};
 use crate::Declared;
 use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use slidescout_core::{
@@ -161,6 +161,9 @@ impl Inspector {
                 ),
             }
         }
+        if let Some(left) = before.filter(|_| now_on != before) {
+            self.map.leave(left);
+        }
         if has_worked {
             (self.improvised, self.idle_since_ms) = (0, None);
             self.streak.clear();
@@ -217,6 +220,13 @@ impl Inspector {
     }
 
     fn restart(&mut self, now: u64) -> Move {
+        match self.screen.filter(|screen| self.map.0.contains_key(screen)) {
+            Some(screen) => self.map.leave(screen),
+            // It is blank.
+            None => (self.map.0.values_mut().flat_map(|place| &mut place.controls))
+                .filter(|control| control.leads_to.is_some() && control.leads_to == self.screen)
+                .for_each(Control::repeat),
+        }
         // If the game froze, those tapped after the first were never really tried.
         if let Some(place) = self.screen.take().and_then(|screen| self.map.0.get_mut(&screen))
             && let [first, rest @ ..] = &self.streak[..]

@@ -106,6 +106,11 @@ impl Fuzzer {
         if is_at_limit { Some(Lapse::Limit) } else { has_stopped_any.then_some(Lapse::Lease) }
     }
 
+    /// One that slidescout does not know of may run all the same.
+    pub fn is_known(&self) -> bool {
+        self.host.is_some() || self.has_monkey
+    }
+
     pub fn is_on_this_machine(&self) -> bool {
         self.host.is_some()
     }

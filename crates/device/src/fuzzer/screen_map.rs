@@ -20,6 +20,7 @@ pub struct Control {
     /// In a row.
     pub ignored: u32,
     pub leads_to: Option<usize>,
+    is_repeated: bool,
 }
 
 pub struct Place {
@@ -45,6 +46,13 @@ impl Control {
         self.ignored >= TAPS_IN_VAIN
     }
 
+    /// Makes it untried, once, so that what looked wrong is confirmed on another visit.
+    pub fn repeat(&mut self) {
+        if !std::mem::replace(&mut self.is_repeated, true) {
+            (self.taps, self.ignored, self.leads_to) = (0, 0, None);
+        }
+    }
+
     pub fn needs_tap(&self) -> bool {
         self.leads_to.is_none() && self.taps < TAPS_IN_VAIN
     }
@@ -60,7 +68,7 @@ impl Place {
             let likelihood = if widget.declared || widget.outlined { 1.0 } else { 0.03 };
             let (tap, appeal) =
                 (touch(area.centre(), None, frame), likelihood * appeal(area, frame).max(1.0));
-            Control { tap, widget, appeal, taps: 0, ignored: 0, leads_to: None }
+            Control { tap, widget, appeal, taps: 0, ignored: 0, leads_to: None, is_repeated: false }
         };
         let mut controls: Vec<_> = controls(&frame.picture, &declared)
             .iter()
@@ -77,6 +85,29 @@ impl Place {
 }
 
 impl ScreenMap {
+    /// Its buttons that may be dead get another chance. A blinking light can pass for an answer, so
+    /// one that looks like a way to another screen gets it even if it seemed to answer.
+    pub fn leave(&mut self, screen: usize) {
+        let all = self.0.values().flat_map(|place| &place.controls);
+        let working = all.filter(|control| control.taps > 0 && control.ignored == 0);
+        let working: Vec<_> =
+            working.map(|control| (control.widget, control.leads_to.is_some())).collect();
+        let may_be_dead = |control: &&mut Control| {
+            let (widget, is_ignored) = (control.widget, control.ignored > 0);
+            let is_claim = |(other, leads_on): &(Widget, bool)| {
+                (is_ignored || *leads_on)
+                    && widget.outlined
+                    && widget.is_twin_of(other)
+                    && widget.bounds != other.bounds
+            };
+            control.leads_to.is_none()
+                && control.taps >= TAPS_IN_VAIN
+                && (widget.declared && is_ignored || working.iter().any(is_claim))
+        };
+        let controls = self.0.get_mut(&screen).into_iter().flat_map(|place| &mut place.controls);
+        controls.filter(may_be_dead).for_each(Control::repeat);
+    }
+
     /// By the fewest screens.
     pub fn way(&self, start: usize, is_goal: impl Fn(&Place) -> bool) -> Option<Way> {
         let (mut met, mut queue) = (HashSet::from([start]), VecDeque::from([(start, None)]));

@@ -121,3 +121,27 @@ pub fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
     fs::create_dir_all(file.with_file_name("")).map_err(|cause| Error::unwritable(file, cause))?;
     files::replace(file, bytes)
 }
+
+/// A case that is there may have been labelled since, and stays. If it is an earlier night's, this
+/// one goes beside it. Gives its folder.
+pub fn copy(from: &Path, to: &Path) -> Result<PathBuf> {
+    let entries = from.read_dir().map_err(|cause| Error::unreadable(from, cause))?;
+    let mut frames: Vec<_> = entries.flatten().map(|file| file.file_name()).collect();
+    frames.retain(|name| name != FILE_NAME && from.join(name).is_file());
+    let is_case = |folder: &Path| folder.join(FILE_NAME).exists();
+    let is_same = |folder: &Path| {
+        frames.iter().all(|name| fs::read(from.join(name)).ok() == fs::read(folder.join(name)).ok())
+    };
+    let place = files::numbered(to).find(|folder| !is_case(folder) || is_same(folder));
+    let to = place.expect("there are endless names");
+    if is_case(&to) {
+        return Ok(to);
+    }
+    fs::create_dir_all(&to).map_err(|cause| Error::unwritable(&to, cause))?;
+    frames.into_iter().chain([FILE_NAME.into()]).try_for_each(|name| {
+        let file = from.join(&name);
+        let bytes = fs::read(&file).map_err(|cause| Error::unreadable(&file, cause))?;
+        files::replace(&to.join(name), &bytes)
+    })?;
+    Ok(to)
+}

@@ -1,6 +1,6 @@
 //! A run's crashes and errors, grouped by cause.
 
-use super::Event;
+use super::{Event, FailOn, Line};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
@@ -19,6 +19,24 @@ pub struct Cause {
     pub count: u32,
     /// How many of them came once a tarpit had been escaped.
     pub after_escape: u32,
+    /// That of the first, in the run's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
+    /// It came only after a forced entry.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
+    /// The user's reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub muted: Option<String>,
+}
+
+/// A known cause, which is shown and fails nothing.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mute {
+    /// A part of the cause's heading.
+    pub message: String,
+    pub reason: String,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -27,6 +45,10 @@ pub struct Causes {
     pub all: Vec<Cause>,
     #[serde(skip)]
     indices: HashMap<String, usize>,
+    #[serde(skip)]
+    mutes: Vec<Mute>,
+    #[serde(skip)]
+    is_forced: bool,
 }
 
 /// Equal for errors with one cause. Counters, times and ids change from one to the next.
@@ -47,6 +69,40 @@ pub fn stack_key(kind: &str, message: &str, stack: &str) -> Option<String> {
 }
 
 impl Cause {
+    /// The `kind` of a game that did not load, and raised no error.
+    pub const DID_NOT_LOAD: &str = "did_not_load";
+
+    pub fn heading(&self) -> String {
+        match self.message.as_str() {
+            "" => self.kind.clone(),
+            place if self.is_finding() => format!("{} {place}", self.kind),
+            message => format!("{}: {message}", self.kind),
+        }
+    }
+
+    /// Why it may fail nothing, to follow its text.
+    pub fn remark(&self) -> String {
+        match &self.muted {
+            Some(reason) => format!(" (muted: {reason})"),
+            None if self.forced => " (after a forced entry)".into(),
+            None => String::new(),
+        }
+    }
+
+    pub fn fails(&self, fail_on: &[FailOn]) -> bool {
+        self.muted.is_none() && (!self.forced || fail_on.contains(&FailOn::Forced))
+    }
+
+    /// Only the oracle's kinds are phrases, such as "dead control".
+    pub fn is_finding(&self) -> bool {
+        self.kind.contains(' ')
+    }
+
+    pub fn muted_by(self, mutes: &[Mute]) -> Self {
+        let mute = mutes.iter().find(|mute| self.heading().contains(&mute.message));
+        Self { muted: mute.map(|mute| mute.reason.clone()), ..self }
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|Self { kind, message, source, stack, .. }| {
             (cause_key(kind, source, message), stack_key(kind, message, stack))
@@ -61,7 +117,8 @@ pub fn shortened(text: &str) -> String {
 
 impl Causes {
     /// Gives the index of the event's cause, if it is an error.
-    pub fn add<G>(&mut self, event: &Event<G>, is_after_escape: bool) -> Option<usize> {
+    pub fn add<G>(&mut self, line: &Line<G>, is_after_escape: bool) -> Option<usize> {
+        let event = &line.event;
         if let Event::Handled { message, source } = event
             && let Some(gone) = self.indices.remove(&cause_key(Event::REJECTION, source, message))
         {
@@ -75,13 +132,23 @@ impl Causes {
             Event::JsError { kind, message, source, stack, .. } => {
                 (kind, message, source, stack.clone())
             }
-            _ => return None,
+            Event::Start { about, .. } => {
+                self.mutes.clone_from(&about.mute);
+                return None;
+            }
+            _ => {
+                self.is_forced |= matches!(event, Event::Forced { .. });
+                return None;
+            }
         };
         let key = cause_key(kind, source, message);
         let index = self.indices.get(&key).copied().unwrap_or(self.all.len());
         if index == self.all.len() && index < MAX_CAUSES {
             let [kind, message, source] = [kind, message, source].map(String::clone);
-            self.all.push(Cause { kind, message, source, stack, count: 0, after_escape: 0 });
+            let picture = line.picture.as_ref().map(|picture| picture.file.clone());
+            let forced = self.is_forced;
+            let cause = Cause { kind, message, source, stack, picture, forced, ..Cause::default() };
+            self.all.push(cause.muted_by(&self.mutes));
             self.indices.insert(key, index);
         }
         let cause = self.all.get_mut(index)?;
@@ -102,14 +169,17 @@ mod tests {
             let [kind, message, source, process] =
                 [kind, message, source, "game"].map(String::from);
             causes.add(
-                &Event::<()>::Crash {
-                    kind,
-                    process,
-                    message,
-                    source,
-                    trace: Vec::new(),
-                    console: Vec::new(),
-                },
+                &Line::of(
+                    0,
+                    Event::<()>::Crash {
+                        kind,
+                        process,
+                        message,
+                        source,
+                        trace: Vec::new(),
+                        console: Vec::new(),
+                    },
+                ),
                 is_after_escape,
             )
         };

@@ -1,6 +1,6 @@
 //! A run's figures, from its events.
 
-use super::{Coverage, Event};
+use super::{Coverage, Event, event::is_zero};
 use serde::{Deserialize, Serialize};
 use slidescout_core::session::Reason;
 
@@ -18,6 +18,9 @@ pub struct Counts {
     pub crashes: u32,
     pub pages: u32,
     pub js_errors: u32,
+    /// Crashes and errors after a forced entry, which are in neither of those counts.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub forced_errors: u32,
     pub steps: u32,
     /// From the last progress before each tarpit to the first after it.
     pub stuck_ms: u64,
@@ -31,6 +34,16 @@ pub struct Counts {
     /// Our own tries make new states, which are no progress.
     #[serde(skip)]
     is_taken_over: bool,
+    #[serde(skip)]
+    is_forced: bool,
+}
+
+pub fn clock(ms: u64) -> String {
+    let seconds = ms / 1000;
+    match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    }
 }
 
 impl Counts {
@@ -61,25 +74,16 @@ impl Counts {
             }
             Event::Move { .. } => self.moves += 1,
             Event::Gesture { .. } => self.gestures += 1,
+            Event::Forced { .. } => self.is_forced = true,
+            _ if self.is_forced && event.is_error() => self.forced_errors += 1,
+            Event::Handled { .. } if self.forced_errors > 0 => self.forced_errors -= 1,
             Event::Crash { .. } => self.crashes += 1,
             Event::Page { .. } => self.pages += 1,
             Event::JsError { .. } => self.js_errors += 1,
             Event::Handled { .. } => self.js_errors = self.js_errors.saturating_sub(1),
             Event::Step { .. } => self.steps += 1,
             Event::Coverage(coverage) => self.coverage = Some(*coverage),
-            Event::Start { .. }
-            | Event::RequestFailed(_)
-            | Event::Unstepped { .. }
-            | Event::Restart
-            | Event::Case { .. }
-            | Event::Response(_)
-            | Event::Screen { .. }
-            | Event::Activity { .. }
-            | Event::Break { .. }
-            | Event::Trouble { .. }
-            | Event::Unreached { .. }
-            | Event::FuzzerEnded
-            | Event::End { .. } => {}
+            _ => {}
         }
     }
 

@@ -1,7 +1,10 @@
 //! The lines of `events.jsonl`.
 
-use super::{Response, Setup};
-use crate::secrets::redacted;
+use super::{About, Response, WayIn, Widget};
+use crate::{
+    script::Text,
+    secrets::{redacted, redacted_address},
+};
 use serde::{Deserialize, Serialize};
 use slidescout_core::{
     gesture::Gesture,
@@ -18,7 +21,7 @@ pub enum Event<G = Gesture> {
     Start {
         version: u32,
         #[serde(flatten)]
-        about: About,
+        about: Box<About>,
     },
     State {
         state: StateId,
@@ -135,6 +138,54 @@ pub enum Event<G = Gesture> {
     Unreached {
         file: String,
     },
+    /// A touch has changed the screen for good.
+    Answered {
+        /// The page has told that its handler of the touch wrote new text.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        by_code: bool,
+    },
+    /// At the end: why the game seems not to have loaded.
+    Loading {
+        sign: String,
+    },
+    /// At the end: the screen is one colour.
+    Blank,
+    /// When it is first reached, or else at the end.
+    Checkpoint {
+        name: String,
+        reached: bool,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        note: String,
+    },
+    /// By the user's script.
+    Typed(Text),
+    ScriptFailed {
+        reason: String,
+    },
+    /// A game's scenes or an app's activities, whenever more are known.
+    Scenes {
+        engine: String,
+        all: Vec<String>,
+    },
+    /// Another has come on top.
+    Scene {
+        name: String,
+    },
+    /// We have asked for a scene. All that follows may be out of a player's reach.
+    Forced {
+        scene: String,
+        how: String,
+    },
+    NotEntered {
+        scene: String,
+        reason: String,
+    },
+    /// Of a scene that no touch has led to.
+    WayIn(WayIn),
+    /// The one that we started.
+    FuzzerFailed {
+        reason: String,
+    },
     /// The Monkey on the phone.
     FuzzerEnded,
     End {
@@ -157,30 +208,12 @@ impl Event {
 impl<G> Event<G> {
     pub const END: Self = Self::End { failure: None, left_out: 0 };
 
-    /// Worth a line on the terminal.
-    pub fn is_news(&self) -> bool {
-        use Event::{Escaped, FuzzerEnded, GaveUp, Gesture, Handled, Tarpit, Trouble, Unsure};
-        self.is_error()
-            || matches!(
-                self,
-                Tarpit { .. }
-                    | Gesture { .. }
-                    | Escaped { .. }
-                    | Unsure { .. }
-                    | GaveUp { .. }
-                    | Handled { .. }
-                    | Trouble { .. }
-                    | FuzzerEnded
-                    | Self::RequestFailed(_)
-                    | Self::Unstepped { .. }
-            )
-    }
-
     /// Takes passwords and tokens out of the text that comes from a game or a user.
     pub fn redact(&mut self) {
         let texts = match self {
             Self::Start { about, .. } => {
                 about.setup.iter_mut().for_each(|setup| setup.redact());
+                about.game = about.game.as_deref().map(redacted_address);
                 vec![&mut about.target]
             }
             Self::Crash { message, source, trace, console, .. } => {
@@ -192,6 +225,12 @@ impl<G> Event<G> {
             Self::Handled { message, source } => vec![message, source],
             Self::RequestFailed(request) => vec![&mut request.url],
             Self::Trouble { message } | Self::End { failure: Some(message), .. } => vec![message],
+            Self::Loading { sign: text }
+            | Self::Checkpoint { name: text, .. }
+            | Self::Typed(Text::Text(text))
+            | Self::ScriptFailed { reason: text }
+            | Self::Forced { how: text, .. }
+            | Self::NotEntered { reason: text, .. } => vec![text],
             _ => Vec::new(),
         };
         texts.into_iter().for_each(|text| *text = redacted(text));
@@ -212,33 +251,6 @@ impl<G> Event<G> {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct About {
-    pub target: String,
-    /// The built-in fuzzer's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u64>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub no_escape: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub dry_run: bool,
-    /// Each step was given time to show its effect, and has pictures.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub check: bool,
-    /// The built-in fuzzer touched anywhere.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub random: bool,
-    /// Its steps are another run's touches.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub replay: bool,
-    /// The run's own folder, as a whole path. A game that has moved with it is found from that.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub folder: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub setup: Option<Box<Setup>>,
-}
-
 /// How many of a web game's functions there are, and have run.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
@@ -247,15 +259,25 @@ pub struct Coverage {
     pub functions_run: u32,
     pub engine_functions: u32,
     pub engine_functions_run: u32,
+    /// Those of `functions_run` that first ran after a forced entry.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub functions_forced: u32,
     /// The game's and the engine's. It guides the explorer.
     #[serde(skip)]
     pub statements_run: u64,
+}
+
+pub(super) fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { functions, functions_run, engine_functions, engine_functions_run, .. } = self;
         write!(f, "functions run: {functions_run} of {functions}")?;
+        if self.functions_forced > 0 {
+            write!(f, " ({} forced)", self.functions_forced)?;
+        }
         match engine_functions {
             0 => Ok(()),
             _ => write!(
@@ -273,24 +295,16 @@ pub struct FailedRequest {
     pub reason: String,
 }
 
+impl FailedRequest {
+    pub fn is_script(&self) -> bool {
+        self.url.split('.').skip(1).any(|ending| ["js", "mjs", "wasm"].contains(&ending))
+    }
+}
+
 impl fmt::Display for FailedRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} for {:?}", self.reason, self.url)
     }
-}
-
-/// What a step was aimed at.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Widget {
-    /// In pixels of the screen.
-    pub bounds: [f32; 4],
-    pub colour: [u8; 3],
-    /// It has an edge on all four sides, as a patch of a texture has not.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub outlined: bool,
-    /// The game's own page says that it is a control.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub declared: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -300,6 +314,7 @@ pub enum Break {
     /// Another app or window was in front.
     Away,
     Unseen,
+    Forced,
 }
 
 impl From<session::Event> for Event {
@@ -314,61 +329,6 @@ impl From<session::Event> for Event {
             session::Event::Unsure { attempts } => Self::Unsure { attempts },
             session::Event::Move { gesture } => Self::Move { gesture },
             session::Event::GaveUp { reason, attempts } => Self::GaveUp { reason, attempts },
-        }
-    }
-}
-
-impl<G: fmt::Display> fmt::Display for Event<G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Start { .. } => write!(f, "watching"),
-            Self::State { state } => write!(f, "new state {state}"),
-            Self::Page { page } => write!(f, "new page {page}"),
-            Self::Step { gesture, .. } => write!(f, "{gesture}"),
-            Self::Response(_) => write!(f, "a step's response"),
-            Self::Screen { screen, .. } => write!(f, "screen {screen}"),
-            Self::Activity { name, .. } => write!(f, "activity {name:?}"),
-            Self::Break { .. } => write!(f, "the game was left"),
-            Self::Case { folder } => write!(f, "saved as {folder}"),
-            Self::Tarpit { state } => write!(f, "tarpit in state {state}"),
-            Self::Gesture { attempt, gesture, .. } => write!(f, "try {attempt}: {gesture}"),
-            Self::Escaped { attempts } => write!(f, "escaped on try {attempts}"),
-            Self::Unsure { attempts } => {
-                write!(f, "unsure: the screen changed after try {attempts}, perhaps by itself")
-            }
-            Self::Move { gesture } => write!(f, "playing on: {gesture}"),
-            Self::GaveUp { reason, attempts } => match reason {
-                Reason::NoHint => write!(f, "no hint on screen; handing back"),
-                Reason::NothingWorked => write!(f, "gave up after {attempts} tries; handing back"),
-                Reason::PauseLimit => write!(f, "the pause reached its limit; handing back"),
-                Reason::Interrupted => write!(f, "interrupted; handing back"),
-                Reason::NoEscape => write!(f, "left to the fuzzer"),
-                Reason::DryRun => write!(f, "not performed, as this is a dry run"),
-            },
-            // Quoted, since a game's text may hold a terminal's control codes.
-            Self::Crash { kind, process, message, .. } => {
-                write!(f, "{kind} crash in {}", process.escape_debug())?;
-                if message.is_empty() { Ok(()) } else { write!(f, ": {message:?}") }
-            }
-            Self::RequestFailed(request) => write!(f, "a request failed: {request}"),
-            Self::Coverage(coverage) => write!(f, "{coverage}"),
-            Self::Unstepped { what } => write!(
-                f,
-                "this game cannot be stepped fully, because of {}. Two runs may differ. If the game \
-                 misbehaves, use the real clock",
-                what.escape_debug()
-            ),
-            Self::Restart => write!(f, "the game was started again"),
-            Self::JsError { kind, message, source, .. } => {
-                write!(f, "{kind} {message:?} at {source:?}")
-            }
-            Self::Handled { message, .. } => {
-                write!(f, "the game has handled {message:?} after all")
-            }
-            Self::Trouble { message } => write!(f, "{}", message.replace(char::is_control, " ")),
-            Self::Unreached { file } => write!(f, "{file:?} was not reached"),
-            Self::FuzzerEnded => write!(f, "the fuzzer on the phone has ended"),
-            Self::End { .. } => write!(f, "ended"),
         }
     }
 }

@@ -22,11 +22,15 @@ use std::{
 
 pub const EVENTS_FILE: &str = "events.jsonl";
 pub const LCOV_FILE: &str = "coverage.lcov";
+/// What had run before the first forced entry.
+pub const UNFORCED_LCOV_FILE: &str = "coverage-unforced.lcov";
 const PICTURES_FOLDER: &str = "pictures";
 /// What is made from a run, beside its log.
 const REPORT_FILES: [&str; 6] =
     ["report.html", "junit.xml", "graph.json", "graph.dot", "findings.json", LCOV_FILE];
 const STEPS_BEFORE_AN_ERROR: usize = 10;
+/// They fill the timeline of a game that stays on one screen.
+const ANSWERS_PICTURED: u32 = 100;
 /// Enough to reach back to when a crash began.
 const SCREENS_KEPT: usize = 12;
 /// Of the cap. The rest is for the page, which repeats some of both.
@@ -53,6 +57,7 @@ pub struct Folder {
     pictures: u32,
     /// How many of the graph's screens have been met, each with its picture.
     graph_screens: usize,
+    answers: u32,
     pictures_steps: bool,
     left_out: u64,
 }
@@ -105,6 +110,7 @@ impl Folder {
             steps: VecDeque::new(),
             pictures: 0,
             graph_screens: 0,
+            answers: 0,
             pictures_steps,
             left_out: 0,
         }))
@@ -128,9 +134,9 @@ impl Folder {
         self.tarpits.save(frames)
     }
 
-    pub fn save_lcov(&mut self, lcov: &str) {
+    pub fn save_lcov(&mut self, name: &str, lcov: &str) {
         let written = match self.picture_room.take(lcov.len(), Need::Urgent) {
-            true => files::replace(&self.path.join(LCOV_FILE), lcov.as_bytes()).map(|()| true),
+            true => files::replace(&self.path.join(name), lcov.as_bytes()).map(|()| true),
             false => Ok(false),
         };
         self.count_loss(written);
@@ -144,7 +150,7 @@ impl Folder {
     }
 
     /// Adds the screen and the steps, as they were at `happened_ms`, where they are of use.
-    pub fn write(&mut self, mut line: Line, happened_ms: u64) {
+    pub fn write(&mut self, line: &mut Line, happened_ms: u64) {
         if let Some(gesture) = line.event.touch() {
             self.steps.push_front(Step { t_ms: line.t_ms, gesture: gesture.clone() });
             self.steps.truncate(2 * STEPS_BEFORE_AN_ERROR);
@@ -155,26 +161,41 @@ impl Folder {
             line.steps = before.take(STEPS_BEFORE_AN_ERROR).cloned().collect();
             line.steps.reverse();
         }
-        let is_end = matches!(line.event, Event::Unreached { .. } | Event::End { .. });
+        let is_decisive = matches!(
+            line.event,
+            Event::Unreached { .. }
+                | Event::Loading { .. }
+                | Event::Blank
+                | Event::Checkpoint { .. }
+                | Event::FuzzerFailed { .. }
+                | Event::Forced { .. }
+                | Event::ScriptFailed { .. }
+                | Event::Handled { .. }
+                | Event::End { .. }
+        );
         let is_shown = match line.event {
             Event::Screen { screen, .. } if screen >= self.graph_screens => {
                 self.graph_screens = screen + 1;
                 true
             }
             Event::Step { .. } | Event::Response(_) => self.pictures_steps,
+            Event::Answered { .. } => {
+                self.answers += 1;
+                self.answers <= ANSWERS_PICTURED
+            }
             Event::Trouble { .. }
+            | Event::NotEntered { .. }
             | Event::Handled { .. }
             | Event::RequestFailed(_)
             | Event::Unstepped { .. } => false,
-            Event::Page { .. } | Event::End { .. } => true,
+            Event::Page { .. } | Event::Blank | Event::End { .. } => true,
             _ => line.event.is_news(),
         };
         if is_shown {
             line.picture = self.picture(happened_ms, need);
         }
         let text = serde_json::to_string(&line).expect("events are plain data") + "\n";
-        let is_needed = is_end || matches!(line.event, Event::Handled { .. });
-        let has_room = is_needed || self.log_room.take(text.len(), need);
+        let has_room = is_decisive || self.log_room.take(text.len(), need);
         let written = if has_room { self.append(&text).map(|()| true) } else { Ok(false) };
         self.count_loss(written);
     }

@@ -21,6 +21,12 @@ pub struct Line<G = Gesture> {
     pub after_escape: Option<bool>,
 }
 
+impl<G> Line<G> {
+    pub fn of(t_ms: u64, event: Event<G>) -> Self {
+        Self { t_ms, event, picture: None, steps: Vec::new(), after_escape: None }
+    }
+}
+
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Picture {
     pub file: String,

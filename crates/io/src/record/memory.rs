@@ -1,6 +1,6 @@
 //! Where lessons are kept from one run to the next.
 
-use super::file_name;
+use super::{file_name, fingerprint};
 use crate::{
     files,
     secrets::{identity, redacted_address},
@@ -23,7 +23,7 @@ const MAX_LESSONS: usize = 32;
 /// As a share of the screen. The next step of a tutorial can differ by little more.
 const SAME_SCREEN: f32 = 0.002;
 
-/// A game's lessons as they are stored, the latest first.
+/// A game's lessons as they are stored: the user's, and then the latest first.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct GameMemory {
     pub version: u32,
@@ -42,13 +42,25 @@ impl GameMemory {
             self.lessons.retain(|known| known.before.change(&lesson.before) >= SAME_SCREEN);
             self.lessons.insert(0, lesson);
         }
+        // The sidecar can learn its own lessons again, but not the user's.
+        self.lessons.sort_by_key(|lesson| !lesson.is_taught());
         self.lessons.truncate(MAX_LESSONS);
         self.game = redacted_address(&self.game);
     }
 }
 
-/// A folder, or a farm's server.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// As a whole path.
+    Folder(String),
+    /// A farm's.
+    Server,
+}
+
 pub trait Store: Send + Sync {
+    fn place(&self) -> Place;
+
     /// None if they cannot be had.
     fn recall<'a>(&'a self, game: &'a str) -> BoxFuture<'a, Vec<Lesson>>;
 
@@ -75,6 +87,10 @@ impl Memory {
             mini_game: None,
             is_recalled: false,
         }
+    }
+
+    pub fn place(&self) -> Place {
+        self.store.place()
     }
 
     /// What new lessons are kept under. A mini-game with no name cannot be told from the next.
@@ -145,11 +161,19 @@ impl MemoryFolder {
         }))
     }
 
+    /// Another for any change to what the user has taught. Empty if that is nothing.
+    pub fn taught(&self, game: &str) -> String {
+        let known = text::read_own::<GameMemory>(&self.file(game), VERSION).ok().flatten();
+        let lessons = known.iter().flat_map(|known| &known.lessons);
+        let taught = lessons.filter(|lesson| lesson.is_taught());
+        taught.map(|lesson| fingerprint(&serde_json::json!(lesson).to_string())).collect()
+    }
+
     pub fn memory_of(&self, game: &str) -> Result<Memory> {
         Ok(Memory::new(game, self.read(game)?, self.clone()))
     }
 
-    fn add(&self, game: &str, lessons: Vec<Lesson>) -> Result<()> {
+    pub fn add(&self, game: &str, lessons: Vec<Lesson>) -> Result<()> {
         let turn = File::options().append(true).create(true).open(self.0.join(".lock"));
         let turn = turn.and_then(|turn| turn.lock().map(|()| turn));
         let _turn = turn.map_err(|cause| Error::unwritable(&self.0, cause))?;
@@ -165,6 +189,10 @@ impl MemoryFolder {
 }
 
 impl Store for MemoryFolder {
+    fn place(&self) -> Place {
+        Place::Folder(std::path::absolute(&self.0).unwrap_or_default().display().to_string())
+    }
+
     fn recall<'a>(&'a self, game: &'a str) -> BoxFuture<'a, Vec<Lesson>> {
         let without = |error| note(format!("going on without the memory of {game:?}: {error}"));
         let known = self.read(game).map_err(without).map(|known| known.lessons);

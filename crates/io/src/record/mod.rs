@@ -1,11 +1,13 @@
 //! What is stored: cases, footage and run folders.
 
 pub mod answer;
+mod answers;
 pub mod case;
 mod causes;
 mod counts;
 mod disk_quota;
 mod event;
+mod event_text;
 mod folder;
 pub mod footage;
 mod journal;
@@ -13,20 +15,28 @@ mod line;
 pub mod memory;
 mod naming;
 mod past_run;
+mod progress;
 mod response;
 mod screen_tracker;
 mod setup;
 mod tarpits;
+mod verdict;
+mod way_in;
+mod widget;
 
-pub use causes::{Cause, Causes, MAX_CAUSES, cause_key, shortened, stack_key};
-pub use counts::Counts;
-pub use event::{About, Break, Coverage, Event, FailedRequest, Widget};
-pub use folder::{EVENTS_FILE, LCOV_FILE};
+pub use causes::{Cause, Causes, MAX_CAUSES, Mute, cause_key, shortened, stack_key};
+pub use counts::{Counts, clock};
+pub use event::{Break, Coverage, Event, FailedRequest};
+pub use folder::{EVENTS_FILE, LCOV_FILE, UNFORCED_LCOV_FILE};
 pub use journal::Journal;
 pub use line::{Line, Picture};
 pub use naming::{file_name, fingerprint};
-pub use past_run::{PastRun, Touch};
+pub use past_run::{PastRun, Touch, picture_in};
+pub use progress::{CheckpointResult, Progress, SceneLists};
 pub use response::Response;
 pub use screen_tracker::{ScreenTracker, Stay};
-pub use setup::Setup;
+pub use setup::{About, Setup};
 pub use tarpits::CASES_FOLDER;
+pub use verdict::{FailOn, Judgement, Verdict};
+pub use way_in::{Input, InputSource, Starter, WayIn};
+pub use widget::Widget;

@@ -1,7 +1,7 @@
 //! A run read back from its folder, whether it ended or was killed.
 
 use super::{
-    About, Causes, Counts, EVENTS_FILE, Event,
+    About, Causes, Counts, EVENTS_FILE, Event, Judgement, Progress,
     case::{self, Case},
     cause_key,
     line::{Line, VERSION},
@@ -43,6 +43,7 @@ pub struct PastRun {
     pub counts: Counts,
     pub lines: Vec<Line<Touch>>,
     pub causes: Causes,
+    pub progress: Progress,
     /// For each cause, the indices of its lines.
     pub lines_by_cause: Vec<Vec<usize>>,
     /// The start and end of each time that it was stuck.
@@ -68,6 +69,16 @@ fn as_they_stand(lines: Vec<Line<Touch>>) -> Vec<Line<Touch>> {
     standing
 }
 
+/// A page is passed around, so it must hold nothing from outside its folder.
+fn inside(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok()?;
+    folder.join(path).canonicalize().ok().filter(|path| path.starts_with(&folder))
+}
+
+pub fn picture_in(folder: &Path, file: &Path) -> Option<RgbImage> {
+    decode(&fs::read(inside(folder, file)?).ok()?).ok()
+}
+
 impl PastRun {
     pub fn read(folder: &Path) -> Result<Self> {
         let file = folder.join(EVENTS_FILE);
@@ -84,7 +95,7 @@ impl PastRun {
             rows.clone().filter_map(|row| serde_json::from_str(row).ok()).collect();
         let (unread_lines, lines) = (rows.count() - lines.len(), as_they_stand(lines));
         let about = match lines.first().map(|line| &line.event) {
-            Some(Event::Start { version: VERSION, about }) => about.clone(),
+            Some(Event::Start { version: VERSION, about }) => About::clone(about),
             Some(Event::Start { version, .. }) => {
                 return Err(Error::Input(format!(
                     "{}: `version` is {version}, but this slidescout reads version {VERSION}. \
@@ -98,10 +109,10 @@ impl PastRun {
         };
         let (mut counts, mut stuck) = (Counts::default(), Vec::<[u64; 2]>::new());
         let (mut causes, mut lines_by_cause) = (Causes::default(), Vec::new());
+        let mut progress = Progress::default();
         for (index, line) in lines.iter().enumerate() {
-            if let Some(cause) =
-                causes.add(&line.event, line.after_escape.unwrap_or(counts.escaped > 0))
-            {
+            progress.add(line);
+            if let Some(cause) = causes.add(line, line.after_escape.unwrap_or(counts.escaped > 0)) {
                 lines_by_cause.resize(causes.all.len(), Vec::new());
                 lines_by_cause[cause].push(index);
             }
@@ -114,7 +125,21 @@ impl PastRun {
             }
         }
         let folder = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
-        Ok(Self { folder, about, counts, causes, lines_by_cause, stuck, unread_lines, lines })
+        Ok(Self {
+            folder,
+            about,
+            counts,
+            causes,
+            progress,
+            lines_by_cause,
+            stuck,
+            unread_lines,
+            lines,
+        })
+    }
+
+    pub fn judge(&self) -> Judgement {
+        self.progress.judge(&self.counts, &self.causes.all)
     }
 
     /// `None` for a run that was killed or is still going.
@@ -125,25 +150,34 @@ impl PastRun {
         }
     }
 
-    /// A page is passed around, so it must hold nothing from outside the run's folder.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
-        self.folder.join(path).canonicalize().ok().filter(|path| path.starts_with(&self.folder))
+        inside(&self.folder, path)
+    }
+
+    /// Each tarpit's lines, from its own to the next one's.
+    pub fn tarpits(&self) -> impl Iterator<Item = &[Line<Touch>]> {
+        let is_tarpit = |line: &Line<Touch>| matches!(line.event, Event::Tarpit { .. });
+        self.lines.chunk_by(move |_, next| !is_tarpit(next)).filter(move |all| is_tarpit(&all[0]))
+    }
+
+    /// The folder that holds the frames of one of those.
+    pub fn case_of(&self, tarpit: &[Line<Touch>]) -> Option<PathBuf> {
+        let file = tarpit.iter().find_map(|line| match &line.event {
+            Event::Case { folder } => self.inside(&Path::new(folder).join(case::FILE_NAME)),
+            _ => None,
+        });
+        file.map(|file| file.with_file_name(""))
     }
 
     /// The case folders of the tarpits that were not passed.
     pub fn unpassed_cases(&self) -> Vec<PathBuf> {
-        let tarpits = self.lines.split(|line| matches!(line.event, Event::Tarpit { .. }));
-        let unpassed = tarpits
-            .filter(|lines| !lines.iter().any(|line| matches!(line.event, Event::Escaped { .. })));
-        let case = |line: &Line<Touch>| match &line.event {
-            Event::Case { folder } => self.inside(&Path::new(folder).join(case::FILE_NAME)),
-            _ => None,
-        };
-        unpassed.flatten().filter_map(case).map(|file| file.with_file_name("")).collect()
+        let is_escape = |line: &Line<Touch>| matches!(line.event, Event::Escaped { .. });
+        let unpassed = self.tarpits().filter(|lines| !lines.iter().any(is_escape));
+        unpassed.filter_map(|lines| self.case_of(lines)).collect()
     }
 
     pub fn picture(&self, file: impl AsRef<Path>) -> Option<RgbImage> {
-        decode(&fs::read(self.inside(file.as_ref())?).ok()?).ok()
+        picture_in(&self.folder, file.as_ref())
     }
 
     pub fn frames_of_case(&self, folder: &str) -> Vec<PathBuf> {

@@ -1,12 +1,15 @@
-//! Keeping the passwords and tokens of addresses out of what is printed and stored.
+//! Keeping passwords and tokens, of addresses and of scripts, out of what is printed and stored.
 
 mod credentials;
 
 pub use credentials::Credentials;
 
 use percent_encoding::percent_decode_str;
-use regex::{Captures, Regex};
-use std::sync::LazyLock;
+use regex::{Captures, Regex, RegexBuilder};
+use std::{
+    cmp::Reverse,
+    sync::{LazyLock, PoisonError, RwLock},
+};
 use url::Url;
 
 const MASK: &str = "***";
@@ -27,6 +30,30 @@ static PLAIN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern("(?i)token|secret|pass|pwd|auth|key|sig|session|sid=|ticket|cred|jwt|code=")
 });
+
+/// The secrets that a script types, the longest first.
+static HIDDEN: RwLock<Vec<(String, Regex)>> = RwLock::new(Vec::new());
+
+/// Has [`redacted`] mask it, however addresses, JSON or HTML escape its letters.
+pub fn hide(secret: &str) {
+    let letter = |letter: char| match letter {
+        _ if letter.is_ascii_alphanumeric() => letter.to_string(),
+        _ => format!(
+            r"(?:(?:%[0-9A-Fa-f]{{2}}){{1,{}}}|(?:[%\\]u[0-9A-Fa-f]{{4}}){{1,2}}|&#?[0-9A-Za-z]+;|\\[nt]|\+|\\?{})",
+            letter.len_utf8(),
+            regex::escape(&letter.to_string())
+        ),
+    };
+    let (secret, mut hidden) =
+        (secret.trim(), HIDDEN.write().unwrap_or_else(PoisonError::into_inner));
+    if !secret.is_empty() && hidden.iter().all(|(known, _)| known != secret) {
+        let forms = RegexBuilder::new(&secret.chars().map(letter).collect::<String>())
+            .size_limit(usize::MAX)
+            .build();
+        hidden.push((secret.into(), forms.expect("the pattern is sound")));
+        hidden.sort_by_key(|(secret, _)| Reverse(secret.len()));
+    }
+}
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is sound")
@@ -73,9 +100,13 @@ pub fn without_users(text: &str) -> String {
     USER.replace_all(text, "://").into()
 }
 
-/// The text with no user, password or token in any address that it holds.
+/// The text with no script's secret, and no user, password or token in any address that it holds.
 pub fn redacted(text: &str) -> String {
-    masked(text, &PARAMETER, is_secret)
+    let hidden = HIDDEN.read().unwrap_or_else(PoisonError::into_inner);
+    let text = hidden
+        .iter()
+        .fold(text.to_string(), |text, (_, forms)| forms.replace_all(&text, MASK).into());
+    masked(&text, &PARAMETER, is_secret)
 }
 
 /// The tokens in a game's address. The game can read them, and so may quote one by itself.
@@ -131,6 +162,15 @@ mod tests {
             identity("http://qa:x@host/?g=puzzle01&key=1"),
             "http://host/?g=puzzle01&key=***"
         );
+    }
+
+    #[test]
+    fn a_typed_secret_is_masked_however_the_game_spells_it() {
+        hide("Tr0ub \"4dor!");
+        let forms = r#"Tr0ub "4dor! Tr0ub \"4dor! Tr0ub%20%224dor! Tr0ub+%224dor%21"#;
+        assert_eq!(redacted(forms), "*** *** *** ***");
+        hide("Zq7 &é/K");
+        assert_eq!(redacted("Zq7%20&%C3%A9/K Zq7%20%26%E9/K Zq7 &amp;é/K"), "*** *** ***");
     }
 
     #[test]

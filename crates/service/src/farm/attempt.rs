@@ -4,10 +4,10 @@ use super::{
     JobRunner, Task,
     command::Command,
     command_log,
-    results::{MOST_CAUSES, RunResult, Status},
+    judging::{complaint, judge},
+    results::RunResult,
     task::Game,
 };
-use slidescout_analysis::oracle::{self, Finding};
 use slidescout_core::{config::Config, error::Error};
 use slidescout_device::{
     AnyDevice, Clock, ClockKind, Device, Fault,
@@ -15,8 +15,8 @@ use slidescout_device::{
     browser::{Browser, Options, Site, USUAL_SCREEN},
     fuzzer::{Fuzzer, HostFuzzer, Pause, Strategy},
 };
-use slidescout_io::record::{About, Cause, Event, Journal, PastRun, Setup, memory::Memory};
-use slidescout_sidecar::{Outcome, Plan, Sidecar};
+use slidescout_io::record::{About, FailOn, Journal, Setup, memory::Memory};
+use slidescout_sidecar::{Plan, Sidecar};
 use std::{io, path::PathBuf, time::Duration};
 use tokio::time::{Instant, sleep};
 
@@ -82,7 +82,7 @@ impl Attempt {
     ) -> Ending {
         let (stop, device) = (&self.runner.stop, phone.as_ref().map(|link| link.serial.clone()));
         let Ready { sidecar, clock, _arcade } = match stop
-            .unless_asked(self.make_ready(config, phone.clone()))
+            .unless_asked(self.make_ready(config, phone.clone(), memory))
             .await
         {
             None => return Ending::Stopped,
@@ -103,9 +103,8 @@ impl Attempt {
                 .await
                 .is_none()
         };
-        let strategy = self.task.job.check.then_some(Strategy::Random);
-        let mut outcome = sidecar.remembering(memory).inspecting(strategy).run(Box::pin(end)).await;
-        outcome.causes.all.extend(self.findings());
+        let outcome = sidecar.run(Box::pin(end)).await;
+        let result = judge(&self.task, &self.folder, &outcome);
         let _ = slidescout_analysis::report::write_run(&self.folder);
         // A fuzzer gives up on a lost phone sooner than we do.
         if let Some(link) = phone.filter(|_| outcome.fuzzer_status.is_some() && !is_stopped)
@@ -118,72 +117,28 @@ impl Attempt {
             Some(why) if outcome.has_lost_device && device.is_some() => {
                 Ending::PhoneLost(why.to_string())
             }
-            _ => Ending::Done(Box::new(RunResult { device, ..self.judge(outcome) })),
+            _ => Ending::Done(Box::new(RunResult { device, ..result })),
         }
     }
 
-    /// As causes, so that they are grouped across games and fail their job.
-    fn findings(&self) -> Vec<Cause> {
-        let Some(run) = self.task.job.check.then(|| PastRun::read(&self.folder).ok()).flatten()
-        else {
-            return Vec::new();
-        };
-        let checked = oracle::check(&run, None);
-        // On a full disk they are still in the batch's results.
-        let _ = checked.write(&self.folder);
-        let escape_ms = run
-            .lines
-            .iter()
-            .find(|line| matches!(line.event, Event::Escaped { .. }))
-            .map(|line| line.t_ms);
-        let cause = |finding: &Finding| Cause {
-            kind: finding.kind.to_string(),
-            message: finding.place(),
-            source: finding.reason.clone(),
-            stack: String::new(),
-            count: 1,
-            after_escape: escape_ms
-                .is_some_and(|escape| finding.times_ms.first() >= Some(&escape))
-                .into(),
-        };
-        checked.findings.iter().map(cause).collect()
-    }
-
-    fn judge(
+    async fn make_ready(
         &self,
-        Outcome { counts, mut causes, fuzzer_status, failure, .. }: Outcome,
-    ) -> RunResult {
-        let (status, reason) =
-            match (causes.all.first(), failure, fuzzer_status.filter(|status| !status.success())) {
-                (Some(first), ..) => (
-                    Status::Failed,
-                    Some(format!("{} {}", first.kind, first.message).trim().into()),
-                ),
-                (_, Some(failure), _) => (Status::Error, Some(failure.to_string())),
-                // A shell's codes for a program that it could not start.
-                (.., Some(status)) if matches!(status.code(), Some(126 | 127)) => {
-                    (Status::Error, Some(self.complaint("fuzzer", &format!("ended with {status}"))))
-                }
-                (.., Some(status)) => (
-                    Status::Failed,
-                    Some(self.complaint("fuzzer", &format!("ended with {status}"))),
-                ),
-                (.., None) if fuzzer_status.is_some() && counts.pages == 0 => (
-                    Status::Error,
-                    Some(self.complaint("fuzzer", "ended before the game was seen")),
-                ),
-                _ => (Status::Passed, None),
-            };
-        causes.all.truncate(MOST_CAUSES);
-        RunResult {
-            counts,
-            causes: causes.all,
-            ..RunResult::new(self.task.label(), status, reason)
-        }
-    }
-
-    async fn make_ready(&self, config: &Config, phone: Option<Link>) -> Result<Ready, Setback> {
+        config: &Config,
+        phone: Option<Link>,
+        memory: Option<Memory>,
+    ) -> Result<Ready, Setback> {
         let Task { job, seed, no_escape } = &self.task;
+        let mut guidance = job.guidance.clone();
+        // A control is meant to get stuck.
+        if *no_escape {
+            guidance.checkpoints.clear();
+            guidance.fail_on.retain(|what| *what == FailOn::Forced);
+        }
+        guidance
+            .script
+            .iter()
+            .try_for_each(|script| script.hide_secrets())
+            .map_err(Setback::Job)?;
         let (link, arcade) = match &job.game {
             Game::Arcade(title) => {
                 let (address, arcade) = (self.runner.simulator.start)(title.clone()).await?;
@@ -203,6 +158,11 @@ impl Attempt {
             no_escape: *no_escape,
             check: job.check,
             setup: Some(self.setup().into()),
+            game: Some(job.memory_key.clone()),
+            memory: memory.as_ref().map(Memory::place),
+            fail_on: guidance.fail_on,
+            mute: guidance.mute,
+            reach: guidance.reach,
             ..About::default()
         };
         let mut journal = Journal::open(Some(&self.folder), Some(job.name.clone()), about, config)?;
@@ -226,7 +186,11 @@ impl Attempt {
                 self.runner.models.clone(),
                 config,
                 journal,
-            ),
+            )
+            .remembering(memory)
+            .inspecting(job.check.then_some(Strategy::Random))
+            .guided(guidance.script, guidance.checkpoints)
+            .reaching(guidance.reach, Some(Duration::from_millis(job.duration_ms))),
             _arcade: arcade,
         })
     }
@@ -245,8 +209,9 @@ impl Attempt {
         };
         let screen = job.screen.as_deref().map(str::parse).transpose().map_err(Setback::Job)?;
         let (screen, clock) = (screen.unwrap_or(USUAL_SCREEN), job.clock.unwrap_or_default());
-        Ok(Browser::open(site, Options { screen, clock, seed: Some(self.task.seed) }, config)
-            .await?)
+        let adapter = job.guidance.adapter.clone();
+        let options = Options { screen, clock, seed: Some(self.task.seed), adapter };
+        Ok(Browser::open(site, options, config).await?)
     }
 
     fn setup(&self) -> Setup {
@@ -256,6 +221,7 @@ impl Attempt {
             allow_host: job.allow_host.clone(),
             stepped: job.clock == Some(ClockKind::Stepped),
             config: job.config.clone(),
+            adapter: job.guidance.adapter.clone(),
             ..Setup::default()
         };
         match &job.game {
@@ -319,6 +285,11 @@ impl Attempt {
         {
             sleep(Duration::from_millis(500)).await;
         }
+        if let Game::Package { apk, .. } = &job.game
+            && job.guidance.reach
+        {
+            phone.read_apk(apk.as_deref()).await?;
+        }
         Ok(phone)
     }
 
@@ -366,14 +337,6 @@ impl Attempt {
         };
         // It may have failed only because the phone is gone.
         link.ask("true").await?;
-        Err(Setback::Job(self.complaint(role, &what)))
-    }
-
-    fn complaint(&self, role: &str, what: &str) -> String {
-        format!(
-            "its `{role}` command {what}. See runs/{}/{}.",
-            self.task.label().folder_name(),
-            command_log::FILE_NAME
-        )
+        Err(Setback::Job(complaint(&self.task, role, &what)))
     }
 }

@@ -3,8 +3,8 @@
 use super::{
     batch_junit::batch_junit,
     batch_page::batch_page,
-    results::Batch,
-    results::{RunResult, Status, VERSION},
+    diff::Diff,
+    results::{Batch, RunResult, Status, VERSION},
     task::Label,
 };
 use serde::Deserialize;
@@ -67,11 +67,11 @@ impl BatchFolder {
     }
 
     /// Gives the page.
-    pub fn write_reports(&self, batch: &Batch) -> Result<PathBuf> {
+    pub fn write_reports(&self, batch: &Batch, diff: Option<&Diff>) -> Result<PathBuf> {
         let page = self.path.join("report.html");
         files::replace_json(&self.path.join(RESULTS_FILE), batch)?;
         files::replace(&self.path.join("junit.xml"), batch_junit(batch).as_bytes())?;
-        files::replace(&page, batch_page(batch).as_bytes())?;
+        files::replace(&page, batch_page(batch, &self.path, diff).as_bytes())?;
         Ok(page)
     }
 
@@ -119,10 +119,41 @@ impl BatchFolder {
                 .path
                 .join(CASES_FOLDER)
                 .join(format!("{name}-{}", case.file_name().unwrap_or_default().display()));
-            copy_case(&case, &copy)?;
+            case::copy(&case, &copy)?;
         }
         files::replace_json(&folder.join(RESULT_FILE), result)
     }
+}
+
+/// A batch as its `results.json` has it.
+pub fn read_batch(folder: &Path) -> Result<Batch> {
+    #[derive(Deserialize)]
+    struct Results {
+        version: u32,
+        jobs: serde_json::Value,
+    }
+    #[derive(Deserialize)]
+    struct Job {
+        runs: Vec<RunResult>,
+    }
+    let file = folder.join(RESULTS_FILE);
+    let no_batch = |why: String| {
+        Error::Input(format!("{} {why}. Give the --out folder of a batch.", folder.display()))
+    };
+    if !file.is_file() {
+        return Err(no_batch(format!("holds no {RESULTS_FILE}")));
+    }
+    let damaged = |cause| no_batch(format!("has a damaged {RESULTS_FILE}: {cause}"));
+    let Results { version, jobs } = serde_json::from_reader(text::open(&file)?).map_err(damaged)?;
+    if version != VERSION {
+        return Err(Error::Input(format!(
+            "{}: `version` is {version}, but this slidescout reads version {VERSION}. Upgrade \
+             slidescout.",
+            file.display()
+        )));
+    }
+    let jobs: Vec<Job> = serde_json::from_value(jobs).map_err(damaged)?;
+    Ok(Batch::of(jobs.into_iter().flat_map(|job| job.runs).collect()))
 }
 
 /// `None` where the folder has no batch's results.
@@ -138,24 +169,4 @@ fn pending_jobs(folder: &Path) -> Option<u64> {
     let results: Results =
         serde_json::from_reader(text::open(&folder.join(RESULTS_FILE)).ok()?).ok()?;
     Some(results.summary.pending)
-}
-
-/// A case that is there may have been labelled since, and stays. If it is an earlier night's, this
-/// one goes beside it.
-fn copy_case(from: &Path, to: &Path) -> Result<()> {
-    let entries = from.read_dir().map_err(|cause| Error::unreadable(from, cause))?;
-    let mut frames: Vec<_> = entries.flatten().map(|file| file.file_name()).collect();
-    frames.retain(|name| name != case::FILE_NAME && from.join(name).is_file());
-    let is_case = |folder: &Path| folder.join(case::FILE_NAME).exists();
-    let is_same = |folder: &Path| {
-        frames.iter().all(|name| fs::read(from.join(name)).ok() == fs::read(folder.join(name)).ok())
-    };
-    let place = files::numbered(to).find(|folder| !is_case(folder) || is_same(folder));
-    let Some(to) = place.filter(|folder| !is_case(folder)) else { return Ok(()) };
-    fs::create_dir_all(&to).map_err(|cause| Error::unwritable(&to, cause))?;
-    frames.into_iter().chain([case::FILE_NAME.into()]).try_for_each(|name| {
-        let file = from.join(&name);
-        let bytes = fs::read(&file).map_err(|cause| Error::unreadable(&file, cause))?;
-        files::replace(&to.join(name), &bytes)
-    })
 }

@@ -13,8 +13,15 @@ fn case(job: &JobResult) -> TestCase {
         Status::Pending => TestCaseStatus::skipped(),
     };
     let details = job.runs.iter().flat_map(|run| {
-        let causes = run.causes.iter().map(|cause| {
-            format!("  {} x {} {} at {}", cause.count, cause.kind, cause.message, cause.source)
+        let causes = run.causes.iter().chain(&run.forced_causes).map(|cause| {
+            let place = if cause.source.is_empty() { "" } else { " at " };
+            format!(
+                "  {} x {}{place}{}{}",
+                cause.count,
+                cause.heading(),
+                cause.source,
+                cause.remark()
+            )
         });
         [run.line()]
             .into_iter()
@@ -28,6 +35,7 @@ fn case(job: &JobResult) -> TestCase {
     let mut case = TestCase::new(xml_text(&job.name), status);
     let ms = job.runs.iter().map(|run| run.counts.duration_ms).fold(0, u64::saturating_add);
     case.set_classname("slidescout").set_time(Duration::from_millis(ms));
+    case.add_property(("verdict", serde_json::json!(job.verdict).as_str().unwrap_or_default()));
     if job.status == Status::Passed {
         case.set_system_out(details);
     }

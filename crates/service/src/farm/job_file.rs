@@ -1,7 +1,9 @@
 //! `JOBS.toml`. All of it is checked, and each mistake is named by its line.
 
 mod entry;
+mod games;
 mod pattern;
+mod values;
 
 use super::{
     Simulator,
@@ -16,7 +18,7 @@ use slidescout_core::{
 use slidescout_io::{
     record::fingerprint,
     secrets::{identity, redacted_address},
-    text,
+    text::{self, line_of},
 };
 use std::{collections::HashMap, path::Path, sync::Arc};
 use toml::Spanned;
@@ -73,19 +75,9 @@ pub fn read(
     Ok(tasks)
 }
 
-fn line_of(toml: &str, byte: usize) -> usize {
-    1 + toml.bytes().take(byte).filter(|&letter| letter == b'\n').count()
-}
-
 fn unreadable(toml: &str, cause: toml::de::Error) -> Vec<Mistake> {
-    let at = cause.span().map_or(0, |span| span.start);
-    let line = toml.lines().nth(line_of(toml, at) - 1).unwrap_or("");
-    let fix = match line {
-        _ if line.contains('\\') => "Write / in paths, or put them in 'single quotes'",
-        _ if line.contains(['“', '”', '‘', '’']) => "Use straight quotes",
-        _ => "Correct it; docs/farm.md has the format",
-    };
-    vec![Mistake(at, format!("{}. {fix}.", cause.message().trim().replace('\n', "; ")))]
+    let (at, what) = text::toml_mistake(toml, &cause, "docs/farm.md");
+    vec![Mistake(at, what)]
 }
 
 pub fn parse(

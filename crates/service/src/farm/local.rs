@@ -4,12 +4,15 @@ use super::{
     BatchFolder, JobRunner, PhoneSlot, Task,
     attempt::Ending,
     build_hash::Builds,
-    results::{RunResult, Status},
+    results::{RunResult, Status, Tally},
 };
 use futures_util::future::{join, join_all};
 use slidescout_core::error::Result;
 use slidescout_device::adb::Link;
-use slidescout_io::{record::memory::MemoryFolder, text::note};
+use slidescout_io::{
+    record::{clock, memory::MemoryFolder},
+    text::{clear_status, note, show_status},
+};
 use std::{
     cell::{Cell, RefCell},
     collections::{BTreeSet, VecDeque},
@@ -59,10 +62,16 @@ impl Farm<'_> {
             let label = task.label();
             let build = match results.last().filter(|last| last.label.job == label.job) {
                 Some(last) => last.build.clone(),
-                None => builds.of(&task.job),
+                None => builds.of(&task.job).map(|build| {
+                    let taught =
+                        self.memory.as_ref().map(|memory| memory.taught(&task.job.memory_key));
+                    build + &taught.unwrap_or_default()
+                }),
             };
             let holds = |result: &RunResult| match (&result.build, &build) {
                 _ if result.status == Status::Error => false,
+                // With no verdict, it may be the pass of a game that did not load.
+                _ if result.verdict.is_none() && !is_resumed => false,
                 (Some(then), Some(now)) => {
                     then == now && (is_resumed || task.job.is_self_contained())
                 }
@@ -121,7 +130,9 @@ impl Farm<'_> {
                 self.finish(index, RunResult::error(self.tasks[index].label(), why), &progress);
             }
         };
-        join(join_all((0..browsers).map(|_| self.use_browser(&progress))), on_phones).await;
+        let work = join(join_all((0..browsers).map(|_| self.use_browser(&progress))), on_phones);
+        tokio::select! { _ = work => {}, () = progress.show() => {} }
+        clear_status();
         progress.results.into_inner()
     }
 
@@ -229,6 +240,15 @@ impl Farm<'_> {
 }
 
 impl Progress {
+    async fn show(&self) {
+        let began = Instant::now();
+        loop {
+            let tally = Tally::of(self.results.borrow().iter().map(|run| run.status));
+            show_status(&format!("{}  runs: {tally}", clock(began.elapsed().as_millis() as u64)));
+            sleep(LOOK_AGAIN_AFTER).await;
+        }
+    }
+
     /// A task goes back to a phone that failed it only if there is no other.
     fn next_for(&self, serial: &String) -> Option<Waiting> {
         let (mut queue, phones) = (self.for_phones.borrow_mut(), self.phones.borrow());

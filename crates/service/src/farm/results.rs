@@ -3,7 +3,7 @@
 use super::task::Label;
 use serde::{Deserialize, Serialize};
 use slidescout_io::{
-    record::{Cause, Counts, cause_key},
+    record::{Cause, CheckpointResult, Counts, Verdict, cause_key},
     secrets::redacted,
 };
 use std::{cmp::Reverse, collections::HashMap};
@@ -30,13 +30,23 @@ pub struct RunResult {
     #[serde(flatten)]
     pub label: Label,
     pub status: Status,
+    /// `None` for a run that did not begin, and in the first release's results.
+    #[serde(default)]
+    pub verdict: Option<Verdict>,
     pub reason: Option<String>,
+    /// In the run's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
     pub device: Option<String>,
-    /// Another for any change to the game's files, where we have them.
+    /// Another for any change to the game's files, where we have them, or to its user's lessons.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build: Option<String>,
     pub counts: Counts,
     pub causes: Vec<Cause>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forced_causes: Vec<Cause>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checkpoints: Vec<CheckpointResult>,
     /// From the batch's folder, where the run left one.
     pub folder: Option<String>,
 }
@@ -45,6 +55,7 @@ pub struct RunResult {
 pub struct JobResult {
     pub name: String,
     pub status: Status,
+    pub verdict: Verdict,
     pub runs: Vec<RunResult>,
 }
 
@@ -53,6 +64,8 @@ pub struct SharedCause {
     #[serde(flatten)]
     pub cause: Cause,
     pub jobs: Vec<String>,
+    /// The folder of a run that has it, and its picture.
+    pub run: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -70,6 +83,8 @@ pub struct Batch {
     /// Of the jobs.
     pub summary: Tally,
     pub causes: Vec<SharedCause>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forced_causes: Vec<SharedCause>,
     /// By trouble.
     pub jobs: Vec<JobResult>,
 }
@@ -109,7 +124,11 @@ impl RunResult {
             device: None,
             build: None,
             counts: Counts::default(),
+            verdict: None,
+            picture: None,
             causes: Vec::new(),
+            forced_causes: Vec::new(),
+            checkpoints: Vec::new(),
             folder: None,
         }
     }
@@ -118,13 +137,31 @@ impl RunResult {
         Self::new(label, Status::Error, Some(reason.to_string()))
     }
 
+    pub fn was_run(&self) -> bool {
+        matches!(self.status, Status::Passed | Status::Failed)
+    }
+
+    /// A pass with no verdict is no evidence that the game was played.
+    pub fn verdict(&self) -> Verdict {
+        let by_status = match self.status {
+            Status::Failed => Verdict::Failed,
+            _ => Verdict::Inconclusive,
+        };
+        self.verdict.unwrap_or(by_status)
+    }
+
     /// For the terminal.
     pub fn line(&self) -> String {
         let Counts { pages, escaped, tarpits, .. } = self.counts;
-        let detail = self
-            .reason
-            .clone()
-            .unwrap_or(format!("{pages} pages, {escaped} of {tarpits} tarpits passed"));
+        let detail = match (self.verdict, &self.reason) {
+            (Some(Verdict::Fine), _) | (_, None) => {
+                format!("{pages} pages, {escaped} of {tarpits} tarpits passed")
+            }
+            (Some(verdict), Some(why)) if verdict != Verdict::Failed && self.was_run() => {
+                format!("{verdict}: {why}")
+            }
+            (_, Some(why)) => why.clone(),
+        };
         format!("{} {}: {}", self.label, self.status, detail.replace(char::is_control, " "))
     }
 }
@@ -143,17 +180,22 @@ impl JobResult {
         self.runs
             .iter()
             .map(|run| {
-                let listed = run.causes.iter().map(|cause| u64::from(cause.count)).sum::<u64>();
+                let errors = run.causes.iter().filter(|cause| cause.kind != Cause::DID_NOT_LOAD);
+                let listed = errors.map(|cause| u64::from(cause.count)).sum::<u64>();
                 listed.max(u64::from(run.counts.crashes) + u64::from(run.counts.js_errors))
             })
             .sum()
     }
 
     pub fn reason(&self) -> Option<&str> {
-        self.runs
-            .iter()
-            .filter(|run| run.status == self.status)
-            .find_map(|run| run.reason.as_deref())
+        self.worst_run().reason.as_deref()
+    }
+
+    /// A control is meant to get stuck, so it stands for the job only if it alone fails.
+    pub fn worst_run(&self) -> &RunResult {
+        let worst =
+            self.runs.iter().min_by_key(|run| (run.status, run.label.no_escape, run.verdict()));
+        worst.expect("a job has a run")
     }
 
     pub fn stuck_percent(&self) -> u64 {
@@ -185,6 +227,11 @@ impl std::fmt::Display for Tally {
 }
 
 impl Batch {
+    /// Of the jobs that were run.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.jobs.iter().filter(|job| job.worst_run().was_run() && job.verdict == verdict).count()
+    }
+
     /// The runs of one job come one after another.
     pub fn of(runs: Vec<RunResult>) -> Self {
         let mut jobs: Vec<JobResult> = Vec::new();
@@ -197,44 +244,49 @@ impl Batch {
                 None => jobs.push(JobResult {
                     name: run.label.job.clone(),
                     status: run.status,
+                    verdict: run.verdict(),
                     runs: vec![run],
                 }),
             }
         }
+        jobs.iter_mut().for_each(|job| job.verdict = job.worst_run().verdict());
         let unpassed = |job: &JobResult| {
             job.sum(false, |counts| counts.tarpits.saturating_sub(counts.escaped).into())
         };
         jobs.sort_by_cached_key(|job| {
-            (job.status, Reverse((job.errors(), unpassed(job), job.stuck_percent())))
+            (job.status, job.verdict, Reverse((job.errors(), unpassed(job), job.stuck_percent())))
         });
+        let runs = || jobs.iter().flat_map(|job| &job.runs);
         Self {
             version: VERSION,
             summary: Tally::of(jobs.iter().map(|job| job.status)),
-            causes: shared_causes(&jobs),
+            causes: shared_causes(
+                runs().flat_map(|run| run.causes.iter().map(move |cause| (run, cause))),
+            ),
+            forced_causes: shared_causes(
+                runs().flat_map(|run| run.forced_causes.iter().map(move |cause| (run, cause))),
+            ),
             jobs,
         }
     }
 }
 
-/// Those that most games have come first.
-fn shared_causes(jobs: &[JobResult]) -> Vec<SharedCause> {
+/// Those that most games have come first. The causes of one job come one after another.
+pub fn shared_causes<'a>(
+    causes: impl IntoIterator<Item = (&'a RunResult, &'a Cause)>,
+) -> Vec<SharedCause> {
     let (mut shared, mut indices) = (Vec::<SharedCause>::new(), HashMap::new());
-    for job in jobs {
-        for cause in job.runs.iter().flat_map(|run| &run.causes) {
-            let index = *indices
-                .entry(cause_key(&cause.kind, &cause.source, &cause.message))
-                .or_insert_with(|| {
-                    shared.push(SharedCause {
-                        cause: Cause { count: 0, after_escape: 0, ..cause.clone() },
-                        jobs: Vec::new(),
-                    });
-                    shared.len() - 1
-                });
-            let known = &mut shared[index];
-            known.cause.count = known.cause.count.saturating_add(cause.count);
-            known.cause.after_escape = known.cause.after_escape.saturating_add(cause.after_escape);
-            known.jobs.extend((known.jobs.last() != Some(&job.name)).then(|| job.name.clone()));
-        }
+    for (run, cause) in causes {
+        let key = (cause_key(&cause.kind, &cause.source, &cause.message), &cause.muted);
+        let index = *indices.entry(key).or_insert_with(|| {
+            let cause = Cause { count: 0, after_escape: 0, ..cause.clone() };
+            shared.push(SharedCause { cause, jobs: Vec::new(), run: run.folder.clone() });
+            shared.len() - 1
+        });
+        let (known, job) = (&mut shared[index], &run.label.job);
+        known.cause.count = known.cause.count.saturating_add(cause.count);
+        known.cause.after_escape = known.cause.after_escape.saturating_add(cause.after_escape);
+        known.jobs.extend((known.jobs.last() != Some(job)).then(|| job.clone()));
     }
     shared.iter_mut().for_each(|shared| shared.jobs.sort());
     shared.sort_by_key(|shared| Reverse((shared.jobs.len(), shared.cause.count)));

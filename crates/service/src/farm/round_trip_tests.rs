@@ -31,7 +31,7 @@ fn any_text(rng: &mut StdRng) -> String {
 
 /// The text of each `pre`.
 fn quoted_in(page: &str) -> Vec<String> {
-    assert!(!page.contains("<script") && !page.contains("<!--"));
+    assert!(page.matches("<script").count() == 1 && !page.contains("<!--"));
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
     let read = |part: &str| {
         let text = part.split_once("</pre>").unwrap().0;
@@ -78,10 +78,10 @@ fn any_error_survives_a_run_folder_a_resumed_batch_html_and_junit() {
         assert_eq!([&resumed.label.job, &resumed.causes[0].message], [&job, &message]);
 
         let batch = Batch::of(vec![resumed]);
-        out.write_reports(&batch).unwrap();
+        out.write_reports(&batch, None).unwrap();
         assert!(out.is_finished(), "seed {seed}");
         assert_eq!(
-            quoted_in(&super::batch_page::batch_page(&batch)),
+            quoted_in(&super::batch_page::batch_page(&batch, scratch.path(), None)),
             [printable(&message)],
             "seed {seed}"
         );

@@ -9,7 +9,8 @@ use slidescout_device::{
     fuzzer::Pause,
 };
 use slidescout_io::{
-    record::{file_name, fingerprint},
+    record::{FailOn, Mute, file_name, fingerprint},
+    script::{Checkpoint, Script},
     secrets::without_users,
 };
 use std::{path::PathBuf, sync::Arc};
@@ -53,6 +54,25 @@ pub struct Job {
     pub check: bool,
     pub reset: Option<Command>,
     pub launch: Option<Command>,
+    #[serde(flatten)]
+    pub guidance: Guidance,
+}
+
+/// What is unset is left out, so that it has no part in a task's id.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Guidance {
+    pub script: Option<Script>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checkpoints: Vec<Checkpoint>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fail_on: Vec<FailOn>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mute: Vec<Mute>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reach: bool,
+    /// The script itself, which a worker could not read from our disk.
+    pub adapter: Option<String>,
 }
 
 #[derive(Clone)]

@@ -35,7 +35,8 @@ impl Storage {
         // Not the session's id, with which whoever reads the folder could call it.
         let own_name = file_name(&target, &uuid::Uuid::new_v4().to_string());
         let folder = self.out.as_ref().map(|out| out.join(own_name));
-        let about = About { target, ..About::default() };
+        let place = memory.as_ref().map(|memory| memory.place());
+        let about = About { target, game: name.clone(), memory: place, ..About::default() };
         let mut journal = Journal::open(folder.as_deref(), name, about, config)?;
         journal.is_told = false;
         let mut driver = Driver::new(Mode::Escape, models.clone(), config, journal);

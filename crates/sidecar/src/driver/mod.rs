@@ -20,6 +20,8 @@ pub struct Driver {
     pub session: Session,
     pub journal: Journal,
     pub memory: Option<Memory>,
+    /// Whether a fuzzer whose touches we do not see takes a step at each `Continue`.
+    pub has_other_fuzzer: bool,
     models: Models,
     config: Config,
     letterbox: Letterbox,
@@ -42,6 +44,7 @@ impl Driver {
             session: Session::in_mode(mode, config),
             journal,
             memory: None,
+            has_other_fuzzer: true,
             observer: Observer::new(&models, config),
             models,
             config: config.clone(),
@@ -87,6 +90,9 @@ impl Driver {
         tracing::trace!(t_ms = frame.game.seen().frame.t_ms, ?action);
         if let (Action::Continue, Some(tracker)) = (&action, &mut self.journal.tracker) {
             tracker.hand_back();
+        }
+        if action == Action::Continue && self.has_other_fuzzer {
+            self.journal.let_fuzzer_touch(frame.game.seen().frame.t_ms.unwrap_or(0));
         }
         action
     }

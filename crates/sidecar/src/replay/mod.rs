@@ -13,8 +13,11 @@ use slidescout_core::{
     gesture::Gesture,
     indicator::Observation,
 };
-use slidescout_device::{AnyDevice, Clock, Device, Fault, Urgency};
-use slidescout_io::record::{Cause, Event, Journal};
+use slidescout_device::{AnyDevice, Clock, Device, Entry, Fault, Urgency};
+use slidescout_io::{
+    record::{Cause, Event, Journal, LCOV_FILE},
+    script::Text,
+};
 use std::{cell::Cell, time::Duration};
 use tokio::time::Instant;
 
@@ -113,6 +116,8 @@ impl Player<'_> {
                     self.replay.journal.add(self.now_ms(), Event::Restart);
                     self.replay.device.restart().await
                 }
+                Input::Type(text) => self.type_text(text).await,
+                Input::Enter(scene) => self.enter(scene).await,
             };
             self.carry_on(made).await?;
         }
@@ -166,6 +171,23 @@ impl Player<'_> {
         self.replay.device.perform(&gesture, size).await
     }
 
+    async fn type_text(&mut self, text: &Text) -> Result<(), Fault> {
+        self.in_front().await?;
+        self.replay.journal.add(self.now_ms(), Event::Typed(text.clone()));
+        self.replay.device.type_text(&text.value().map_err(Fault::Refused)?).await
+    }
+
+    async fn enter(&mut self, scene: &str) -> Result<(), Fault> {
+        self.replay.device.scenes().await;
+        let event = match self.replay.device.enter(scene).await? {
+            Entry::Asked(how) => Event::Forced { scene: scene.into(), how },
+            Entry::Early => return Ok(()),
+            Entry::Refused(reason) => Event::NotEntered { scene: scene.into(), reason },
+        };
+        self.replay.journal.add(self.now_ms(), event);
+        Ok(())
+    }
+
     /// Notes the game's errors. A game that hangs or has crashed fails calls too, so few faults end it.
     async fn carry_on(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
         self.log_failures().await;
@@ -214,7 +236,7 @@ impl Player<'_> {
         let now = self.now_ms();
         if self.replay.journal.tracker.is_some() {
             crate::run::log_coverage(&mut self.replay.device, &mut self.replay.journal, now).await;
-            self.replay.device.lcov().inspect(|lcov| self.replay.journal.add_lcov(lcov));
+            self.replay.device.lcov().inspect(|lcov| self.replay.journal.add_lcov(LCOV_FILE, lcov));
         }
         self.replay.journal.end(now, result.as_ref().err().map(Fault::to_string));
         let came_back = self.came_back();

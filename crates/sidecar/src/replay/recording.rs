@@ -1,7 +1,10 @@
 //! What slidescout did to a game, and when.
 
 use slidescout_core::{frame::Size, gesture::Gesture};
-use slidescout_io::record::{Event, PastRun, Touch};
+use slidescout_io::{
+    record::{Event, PastRun, Touch},
+    script::Text,
+};
 use std::ops::Range;
 
 /// An error may come this much later than it did.
@@ -14,6 +17,9 @@ pub enum Input {
     /// In pixels of a screen of that size, where the run tells it.
     Touch(Gesture, Option<Size>),
     Restart,
+    Type(Text),
+    /// A forced entry to that scene.
+    Enter(String),
 }
 
 #[derive(Clone, Default)]
@@ -36,16 +42,25 @@ impl Recording {
             let shown = line.picture.as_ref().map(|picture| picture.screen);
             screen = shown.filter(|sides| !sides.contains(&0)).or(screen);
             let size = screen.map(|[width, height]| Size::new(width, height));
-            match line.event.touch().filter(|touch| !touch.points.is_empty()) {
-                Some(touch) => inputs.push((line.t_ms, Input::Touch(gesture(touch), size))),
-                None if matches!(line.event, Event::Restart) => {
-                    inputs.push((line.t_ms, Input::Restart))
-                }
-                None => {}
-            }
+            let input = match &line.event {
+                Event::Restart => Some(Input::Restart),
+                Event::Typed(text) => Some(Input::Type(text.clone())),
+                Event::Forced { scene, .. } => Some(Input::Enter(scene.clone())),
+                other => (other.touch().filter(|touch| !touch.points.is_empty()))
+                    .map(|touch| Input::Touch(gesture(touch), size)),
+            };
+            inputs.extend(input.map(|input| (line.t_ms, input)));
         }
         inputs.sort_by_key(|(t_ms, _)| *t_ms);
         Self { inputs, end_ms: run.counts.duration_ms.saturating_add(SLACK_MS) }
+    }
+
+    /// Before the game is opened, which may print a secret that it has saved.
+    pub fn hide_secrets(&self) -> Result<(), String> {
+        self.inputs.iter().try_for_each(|(_, input)| match input {
+            Input::Type(text) => text.value().map(drop),
+            _ => Ok(()),
+        })
     }
 
     pub fn touches(&self) -> usize {

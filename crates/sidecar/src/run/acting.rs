@@ -29,6 +29,18 @@ impl Sidecar {
         let screen = with_widgets(shot.frame.at(self.ms(taken_at)));
         let frame = self.driver.observe(screen, |view| self.device.crop(view).map(with_widgets));
 
+        if let Some(next) = self.follow_script(&frame.screen).await? {
+            return Ok(next);
+        }
+        if self.is_forcing() {
+            self.log_failures().await;
+            self.check_foreground(Some(&frame.screen)).await?;
+            self.note_frame(&frame.screen).await;
+        }
+        if let Some(next) = self.force_scenes().await? {
+            return Ok(next);
+        }
+        self.driver.has_other_fuzzer = self.fuzzer.is_known() && !self.plan.dry_run;
         let Some(action) = self.decide(&frame).await? else {
             return self.observe(taken_at, Duration::ZERO).await;
         };
@@ -77,7 +89,7 @@ impl Sidecar {
         }
         if self.log_failures().await {
             self.hand_back(Reason::Interrupted).await;
-            self.driver.session.note_restart();
+            self.note_restart();
         }
         if self.clears_escape(observation).await? {
             return Ok(None);
@@ -95,23 +107,14 @@ impl Sidecar {
             self.driver.record_events(self.now_ms());
             return Err(fault);
         }
-        self.health.saw_game();
-        let (now, pages) = (self.now_ms(), self.driver.journal.counts.pages);
-        self.driver.journal.see(now, observation);
+        self.note_frame(observation).await;
         if let Some(tracker) = self.driver.journal.tracker.as_mut().filter(|_| is_checked) {
             tracker.name(self.device.activity());
-        }
-        if let Some(explorer) = &mut self.explorer {
-            explorer.new_screen.see(
-                now,
-                &observation.seen().cells,
-                self.driver.journal.counts.pages > pages,
-            );
         }
         Ok(Some(action))
     }
 
-    async fn hold(&mut self, busy_for: Duration) -> Result<(), Fault> {
+    pub(super) async fn hold(&mut self, busy_for: Duration) -> Result<(), Fault> {
         let held = self.fuzzer.hold(busy_for.max(self.least_gap()) + self.capture_took).await;
         held.or_else(|fault| self.health.pauses.note(Err(fault)))
     }

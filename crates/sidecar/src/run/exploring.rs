@@ -54,11 +54,11 @@ impl Sidecar {
         self.step(step, frame).await
     }
 
-    async fn restart(&mut self) -> Result<(), Fault> {
+    pub(super) async fn restart(&mut self) -> Result<(), Fault> {
         let now = self.now_ms();
         self.driver.journal.on_tracker(now, |tracker| tracker.break_off(Break::Restart, now, None));
         self.driver.journal.add(now, Event::Restart);
-        self.driver.session.note_restart();
+        self.note_restart();
         self.foreground.note_touch();
         self.device.restart().await
     }

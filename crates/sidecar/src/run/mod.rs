@@ -1,22 +1,31 @@
 //! The loop that joins a device, a fuzzer and a session.
 
 mod acting;
+mod checkpoints;
 mod coverage;
 mod exploring;
 mod failure_streak;
 mod foreground_check;
 mod health;
+mod outcome;
+mod reach;
+mod scripting;
+mod sights;
 
 pub use coverage::log_coverage;
+pub use outcome::Outcome;
 
 use crate::driver::Driver;
+use checkpoints::Checkpoints;
 use foreground_check::ForegroundCheck;
 use health::Health;
-use serde::Serialize;
+use reach::Reach;
+use scripting::Scripting;
 use slidescout_core::{
     config::Config,
     error::Error,
     frame::{Frame, Size},
+    indicator::Observation,
     inference::Inference,
     session::{Mode, Reason},
 };
@@ -25,41 +34,15 @@ use slidescout_device::{
     fuzzer::{Explorer, Fuzzer, Inspector, Strategy},
 };
 use slidescout_io::{
-    record::{Break, Causes, Counts, Event, FailedRequest, Journal, memory::Memory},
-    text::note,
+    record::{Break, Event, Journal, LCOV_FILE, memory::Memory},
+    script::{Checkpoint, Script},
+    text::{clear_status, note},
 };
 use slidescout_models::Models;
-use std::{collections::BTreeMap, pin::Pin, process::ExitStatus, time::Duration};
+use std::{collections::BTreeMap, pin::Pin, time::Duration};
 use tokio::time::Instant;
 
 type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
-
-#[derive(Serialize)]
-pub struct Outcome {
-    #[serde(flatten)]
-    pub counts: Counts,
-    /// Of the crashes and errors.
-    pub causes: Causes,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub failed_requests: Vec<FailedRequest>,
-    /// What kept its own time on a stepped clock.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub unstepped: Vec<String>,
-    /// Those that ran.
-    pub models: Vec<&'static str>,
-    /// The screenshots that were used, by how they came.
-    pub frames: BTreeMap<&'static str, u64>,
-    #[serde(skip)]
-    pub fuzzer_status: Option<ExitStatus>,
-    /// Why the device could not be used, if it could not.
-    #[serde(skip)]
-    pub failure: Option<Error>,
-    #[serde(skip)]
-    pub has_lost_device: bool,
-    /// The inference behind the first escape, or else behind the last gesture.
-    #[serde(skip)]
-    pub example: Option<Inference>,
-}
 
 /// What kind of run it is.
 #[derive(Clone, Copy, Default)]
@@ -79,6 +62,12 @@ pub struct Sidecar {
     fuzzer: Fuzzer,
     explorer: Option<Explorer>,
     inspector: Option<Inspector>,
+    script: Scripting,
+    checkpoints: Checkpoints,
+    reach: Option<Reach>,
+    /// The one on top, where the game's scenes are known.
+    scene: Option<String>,
+    last_screen: Option<Observation>,
     /// The inspector has nothing left to try.
     is_done: bool,
     plan: Plan,
@@ -119,6 +108,11 @@ impl Sidecar {
             fuzzer,
             explorer: plan.seed.map(|seed| Explorer::new(seed, plan.random)),
             inspector: None,
+            script: Scripting::default(),
+            checkpoints: Checkpoints::default(),
+            reach: None,
+            scene: None,
+            last_screen: None,
             is_done: false,
             plan,
             driver: Driver::new(mode, models.clone(), config, journal),
@@ -139,6 +133,18 @@ impl Sidecar {
 
     pub fn remembering(mut self, memory: Option<Memory>) -> Self {
         self.driver.memory = memory;
+        self
+    }
+
+    pub fn guided(mut self, script: Option<Script>, checkpoints: Vec<Checkpoint>) -> Self {
+        self.script = script.filter(|_| !self.plan.dry_run).map(Scripting::of).unwrap_or_default();
+        self.checkpoints = Checkpoints::of(checkpoints);
+        self
+    }
+
+    /// Has it enter the scenes that no touch leads to, in a run of that length.
+    pub fn reaching(mut self, is_wanted: bool, length: Option<Duration>) -> Self {
+        self.reach = is_wanted.then(|| Reach::new(length));
         self
     }
 
@@ -163,6 +169,7 @@ impl Sidecar {
         self.driver.recall(self.device.mini_game()).await;
         let mut next_frame_at = self.clock.now();
         let failure = loop {
+            self.show_status();
             // Only waiting and looking can be cut short. A stroke or a pause under way is finished.
             let looked = tokio::select! {
                 biased;
@@ -199,34 +206,43 @@ impl Sidecar {
     }
 
     async fn finish(mut self, failure: Option<Fault>) -> Outcome {
+        clear_status();
         self.fuzzer.release().await;
         let has_hung = self.device.finish().await;
         self.log_failures().await;
         self.read_coverage().await;
-        self.device.lcov().inspect(|lcov| self.driver.journal.add_lcov(lcov));
+        self.device.lcov().inspect(|lcov| self.driver.journal.add_lcov(LCOV_FILE, lcov));
+        self.note_end().await;
+        if self.reach.is_some() && self.driver.journal.progress.scenes.all.is_empty() {
+            let message = "nothing was forced, as the game's scenes are not known. For an engine \
+                           other than Phaser, Cocos Creator or Construct, give an adapter.";
+            self.driver.journal.add(self.now_ms(), Event::Trouble { message: message.into() });
+        }
         // A game that crashes as it starts is never seen, and that is its own failure.
-        let has_crashed_away =
-            self.driver.journal.counts.crashes > 0 && matches!(failure, Some(Fault::Elsewhere(_)));
+        let counts = &self.driver.journal.counts;
+        let has_crashed_away = counts.crashes + counts.forced_errors > 0
+            && matches!(failure, Some(Fault::Elsewhere(_)));
         let (now, failure) = (self.now_ms(), failure.filter(|_| !has_hung && !has_crashed_away));
         for name in self.inspector.iter().flat_map(Inspector::unfound) {
             self.driver.journal.add(now, Event::Unreached { file: name.clone() });
         }
-        self.driver.end(now, failure.as_ref().map(Fault::to_string));
         let fuzzer_status = self.fuzzer.finish().await;
+        if let Some(status) = fuzzer_status.filter(|status| !status.success()) {
+            let reason = format!("the fuzzer ended with {status}");
+            self.driver.journal.add(now, Event::FuzzerFailed { reason });
+        }
+        self.driver.end(now, failure.as_ref().map(Fault::to_string));
         self.driver.wait_for_sam();
         let mut models = self.driver.models();
         models.extend(self.has_waited_for_sam.then_some("sam"));
         Outcome {
             models,
-            failed_requests: self.driver.journal.failed_requests,
-            unstepped: self.driver.journal.unstepped,
-            counts: self.driver.journal.counts,
-            causes: self.driver.journal.causes,
             frames: self.frames,
             fuzzer_status,
             has_lost_device: matches!(failure, Some(Fault::Link(_) | Fault::Refused(_))),
             failure: failure.map(Error::from),
             example: self.example,
+            ..Outcome::of(self.driver.journal)
         }
     }
 
@@ -292,7 +308,11 @@ impl Sidecar {
             self.hand_back(Reason::Interrupted).await;
         }
         if has_crashed || matches!(fault, Fault::Restarted) {
-            self.driver.session.note_restart();
+            self.note_restart();
+        }
+        // A forced entry may be what has sent the game away, or has turned it black.
+        if self.is_forcing() && !matches!(fault, Fault::Link(_)) {
+            let _ = self.force_scenes().await;
         }
         let mut wait = Duration::from_millis(self.config.session.watch_interval_ms);
         match fault {
@@ -328,6 +348,7 @@ impl Sidecar {
         let frame = Frame::black(size);
         let (now, black) = (self.now_ms(), self.driver.without_models(frame.clone()));
         self.driver.journal.follow(now, &black);
+        self.last_screen = Some(black);
         // A restart that fails shows at the next look.
         let _ = self.inspect(&frame, self.clock.now()).await;
     }
@@ -343,6 +364,11 @@ impl Sidecar {
             }
             self.log_failures().await;
         }
+    }
+
+    fn note_restart(&mut self) {
+        self.driver.session.note_restart();
+        self.script.note_restart();
     }
 
     async fn hand_back(&mut self, reason: Reason) {

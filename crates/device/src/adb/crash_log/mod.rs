@@ -5,6 +5,7 @@ mod engines;
 mod line;
 mod report;
 
+use crate::console_lines::ConsoleLines;
 use line::{Kind, Line, Meaning, Role};
 use report::{Cause, Report, VANISHED};
 use slidescout_io::record::{Event, cause_key, shortened};
@@ -30,6 +31,8 @@ pub struct Crash {
 #[derive(Default)]
 pub struct CrashLog {
     open: Vec<Report>,
+    /// Every line, with its writer's PID.
+    unread: ConsoleLines<(u32, String)>,
     whole: Vec<Report>,
     /// Each process's name, where it is known.
     names: HashMap<u32, String>,
@@ -55,9 +58,23 @@ fn minute_of_day(stamp: &str) -> Option<u32> {
 }
 
 impl CrashLog {
+    /// Those of these processes, and of the package's others.
+    pub fn take_lines(&mut self, pids: &[u32], package: &str) -> Vec<String> {
+        let is_its = |pid: &u32| {
+            pids.contains(pid) || self.names.get(pid).is_some_and(|name| belongs_to(name, package))
+        };
+        self.unread
+            .take()
+            .into_iter()
+            .filter(|(pid, _)| is_its(pid))
+            .map(|(_, line)| line)
+            .collect()
+    }
+
     /// Gives a PID whose name is needed and not known.
     pub fn read(&mut self, line: &str, now: Instant) -> Option<u32> {
         let line = Line::split(line)?;
+        self.unread.add((line.pid, format!("{}: {}", line.tag, line.text)));
         match line.meaning()? {
             Meaning::Started(pid, name) => {
                 self.explained.remove(&pid);
@@ -166,6 +183,7 @@ impl CrashLog {
 
     /// What has been read so far is an earlier run's. A script's error counts if it comes again.
     pub fn forget_so_far(&mut self) {
+        self.unread.take();
         self.whole.append(&mut self.open);
         let scripts = self.whole.extract_if(.., |report| report.kind == Kind::Script);
         self.counted

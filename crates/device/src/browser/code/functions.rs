@@ -1,13 +1,9 @@
 //! A script's functions and statements. V8 names only those whose surroundings have run.
 
-use oxc_allocator::Allocator;
+use super::syntax::{Units, with_program};
 use oxc_ast::{AstKind, ast::Statement};
 use oxc_ast_visit::{Visit, walk};
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType, Span};
-
-/// The parser recurses as deeply as the script is nested, and V8 has already taken the script.
-const STACK_BYTES: usize = 256 << 20;
+use oxc_span::{GetSpan, Span};
 
 /// Offsets are in UTF-16 units, as V8's are.
 #[derive(Default)]
@@ -17,53 +13,32 @@ pub struct Outline {
     pub name: Option<(String, u32)>,
     /// Where its own statements begin, in order.
     pub statements: Vec<u32>,
+    /// Where its own calls have their closing brackets, in order.
+    pub calls: Vec<u32>,
 }
 
 struct Reader {
     found: Vec<Outline>,
     open: Vec<usize>,
-    /// For each letter beyond ASCII: where it ends, and by how much bytes then outnumber units.
-    surplus: Vec<(u32, u32)>,
+    units: Units,
 }
 
 /// The first is the script itself.
 pub fn outlines(source: &str, is_module: bool) -> Vec<Outline> {
-    let read = || {
-        let mut reader = Reader::of(source);
-        let kind = if is_module { SourceType::mjs() } else { SourceType::cjs() };
-        let options = ParseOptions { allow_return_outside_function: true, ..Default::default() };
-        let allocator = Allocator::default();
-        let parsed = Parser::new(&allocator, source, kind).with_options(options).parse();
-        reader.visit_program(&parsed.program);
+    let found = with_program(source, is_module, |program| {
+        let mut reader = Reader { found: Vec::new(), open: Vec::new(), units: Units::of(source) };
+        reader.enter(Span::new(0, source.len() as u32), None);
+        reader.visit_program(program);
         reader.found
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read);
-        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(vec![Outline::default()])
-    })
+    });
+    found.unwrap_or(vec![Outline::default()])
 }
 
 impl Reader {
-    fn of(source: &str) -> Self {
-        let wide = source.char_indices().filter(|(_, letter)| !letter.is_ascii());
-        let surplus = wide.scan(0, |sum, (at, letter)| {
-            *sum += (letter.len_utf8() - letter.len_utf16()) as u32;
-            Some(((at + letter.len_utf8()) as u32, *sum))
-        });
-        let mut reader = Self { found: Vec::new(), open: Vec::new(), surplus: surplus.collect() };
-        reader.enter(Span::new(0, source.len() as u32), None);
-        reader
-    }
-
-    fn units(&self, bytes: u32) -> u32 {
-        let before = &self.surplus[..self.surplus.partition_point(|(end, _)| *end <= bytes)];
-        bytes - before.last().map_or(0, |(_, sum)| *sum)
-    }
-
     fn enter(&mut self, span: Span, name: Option<(String, u32)>) {
-        let [start, end] = [span.start, span.end].map(|bytes| self.units(bytes));
+        let [start, end] = [span.start, span.end].map(|bytes| self.units.at(bytes));
         self.open.push(self.found.len());
-        self.found.push(Outline { start, end, name, statements: Vec::new() });
+        self.found.push(Outline { start, end, name, ..Outline::default() });
     }
 }
 
@@ -72,7 +47,7 @@ impl<'a> Visit<'a> for Reader {
         match kind {
             AstKind::Function(function) => {
                 let name = function.id.as_ref();
-                let name = name.map(|id| (id.name.to_string(), self.units(id.span.start)));
+                let name = name.map(|id| (id.name.to_string(), self.units.at(id.span.start)));
                 self.enter(function.span, name);
             }
             AstKind::ArrowFunctionExpression(arrow) => self.enter(arrow.span, None),
@@ -81,15 +56,21 @@ impl<'a> Visit<'a> for Reader {
     }
 
     fn leave_node(&mut self, kind: AstKind<'a>) {
-        if matches!(kind, AstKind::Function(_) | AstKind::ArrowFunctionExpression(_)) {
-            self.open.pop();
+        match kind {
+            AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => drop(self.open.pop()),
+            AstKind::CallExpression(call) => {
+                let own = self.open[self.open.len() - 1];
+                self.found[own].calls.push(self.units.at(call.span.end).saturating_sub(1));
+            }
+            _ => {}
         }
     }
 
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         use Statement::{BlockStatement, EmptyStatement, FunctionDeclaration};
         if !matches!(statement, BlockStatement(_) | EmptyStatement(_) | FunctionDeclaration(_)) {
-            let (start, own) = (self.units(statement.span().start), self.open[self.open.len() - 1]);
+            let (start, own) =
+                (self.units.at(statement.span().start), self.open[self.open.len() - 1]);
             self.found[own].statements.push(start);
         }
         walk::walk_statement(self, statement);

@@ -3,13 +3,15 @@
 pub mod files;
 mod functions;
 mod lcov;
-mod script;
+pub mod references;
+pub mod script;
+mod syntax;
 
 use super::{
     Browser,
     devtools::text,
     errors::{CallFrame, Thrown},
-    scripts::OWN,
+    scripts::is_ours,
 };
 use crate::Fault;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -43,6 +45,15 @@ struct Report {
 }
 
 impl Code {
+    pub fn scripts(&self) -> &[Script] {
+        &self.scripts
+    }
+
+    /// Whether some scripts were left unread.
+    pub fn is_full(&self) -> bool {
+        self.scripts.len() >= MOST_SCRIPTS
+    }
+
     pub fn coverage(&self) -> Coverage {
         let mut sum = Coverage { statements_run: self.statements_run, ..Coverage::default() };
         for function in self.scripts.iter().flat_map(|script| &script.functions[1..]) {
@@ -79,7 +90,8 @@ impl Browser {
             };
             let is_known = |report: &Report| self.script(&session, &report.script_id).is_some();
             reports.retain(|report| {
-                report.url != OWN && (!report.url.is_empty() || is_long(report) || is_known(report))
+                !is_ours(&report.url)
+                    && (!report.url.is_empty() || is_long(report) || is_known(report))
             });
             let ids: Vec<_> = reports.iter().map(|report| &*report.script_id).collect();
             self.read_scripts(&session, &ids).await?;
@@ -102,7 +114,7 @@ impl Browser {
         let key = |id: &str| (session.to_string(), id.to_string());
         let is_new = |id: &&&str| !self.guard.findings().frames.scripts.contains_key(&key(id));
         let new: Vec<_> = ids.iter().filter(is_new).collect();
-        if new.is_empty() || self.code.scripts.len() >= MOST_SCRIPTS {
+        if new.is_empty() || self.code.is_full() {
             return Ok(());
         }
         let devtools = self.chromium.devtools.clone();

@@ -40,6 +40,8 @@ pub struct Function {
     pub is_engine: bool,
     /// Where each begins, and whether it has run.
     pub statements: Vec<(u32, bool)>,
+    /// The same for where each call closes, as a minified statement holds many branches.
+    calls: Vec<(u32, bool)>,
 }
 
 /// As V8 reports it. The first range is the whole function, and an outer one precedes its inner.
@@ -64,6 +66,8 @@ pub struct Map {
 }
 
 pub struct Script {
+    pub source: String,
+    pub is_module: bool,
     file: File,
     /// Where it begins in its page.
     start: Position,
@@ -107,6 +111,8 @@ impl Script {
     ) -> Self {
         let breaks = source.encode_utf16().zip(1..).filter(|(unit, _)| *unit == u16::from(b'\n'));
         let mut script = Self {
+            source: source.into(),
+            is_module,
             file: File { is_engine: is_engine(&name), name: name.into() },
             start,
             line_starts: [0].into_iter().chain(breaks.map(|(_, next)| next)).collect(),
@@ -115,12 +121,8 @@ impl Script {
             by_end: HashMap::new(),
         };
         for (index, outline) in outlines(source, is_module).into_iter().enumerate() {
-            let Outline { start, end, name, statements } = outline;
-            let original = |(name, at)| {
-                let token = script.map.as_ref().and_then(|map| map.token(script.position(at)));
-                let exact = token.filter(|token| token.get_dst() == script.position(at));
-                exact.and_then(|token| token.get_name()).map_or(name, String::from)
-            };
+            let Outline { start, end, name, statements, calls } = outline;
+            let original = |(name, at)| script.original_name(at).map_or(name, String::from);
             let function = Function {
                 name: name.map(original).unwrap_or_default(),
                 start,
@@ -128,6 +130,7 @@ impl Script {
                 has_run: false,
                 is_engine: script.place(start).file.is_engine,
                 statements: statements.into_iter().map(|start| (start, false)).collect(),
+                calls: calls.into_iter().map(|end| (end, false)).collect(),
             };
             script.functions.push(function);
             script.by_end.entry(end.into()).or_default().push(index);
@@ -138,6 +141,24 @@ impl Script {
     fn position(&self, offset: u32) -> Position {
         let line = self.line_starts.partition_point(|start| *start <= offset) - 1;
         (line as u32, offset - self.line_starts[line])
+    }
+
+    /// What the source map says that the name at that offset was.
+    pub fn original_name(&self, offset: u32) -> Option<&str> {
+        let position = self.position(offset);
+        self.map.as_ref()?.token(position).filter(|token| token.get_dst() == position)?.get_name()
+    }
+
+    /// Whether it is all an engine's or a library's.
+    pub fn is_engine(&self) -> bool {
+        self.map.as_ref().map_or(self.file.is_engine, |map| map.files.iter().all(|it| it.is_engine))
+    }
+
+    /// Of the call that closes at that offset.
+    pub fn has_called(&self, offset: u32) -> Option<bool> {
+        let inside = |function: &&Function| (function.start..function.end).contains(&offset);
+        let calls = &self.functions.iter().rfind(inside)?.calls;
+        calls.iter().find(|(end, _)| *end == offset).map(|(_, has_run)| *has_run)
     }
 
     pub fn place(&self, offset: u32) -> Place {
@@ -169,18 +190,10 @@ impl Script {
         if function.name.is_empty() {
             function.name.clone_from(&counted.function_name);
         }
-        let mut ran = vec![false; function.statements.len()];
-        for range in &counted.ranges {
-            let [from, to] = [range.start_offset, range.end_offset].map(|offset| {
-                function.statements.partition_point(|(start, _)| i64::from(*start) < offset)
-            });
-            ran[from.min(to)..to].fill(range.count > 0);
-        }
-        let was_called = counted.ranges.iter().any(|range| range.count > 0);
-        let flags = function.statements.iter_mut().map(|(_, has_run)| has_run).zip(ran);
-        let flags = flags.chain([(&mut function.has_run, was_called)]);
-        flags.filter(|(has_run, runs)| *runs && !**has_run).map(|(flag, _)| *flag = true).count()
-            as u64
+        mark(&mut function.calls, &counted.ranges);
+        let is_first_call = !function.has_run && counted.ranges.iter().any(|range| range.count > 0);
+        function.has_run |= is_first_call;
+        mark(&mut function.statements, &counted.ranges) + u64::from(is_first_call)
     }
 
     /// V8 and the parser agree on a function's end, but not on where a method begins.
@@ -193,4 +206,16 @@ impl Script {
         };
         self.by_end.get(&whole.end_offset)?.iter().min_by_key(gap).copied()
     }
+}
+
+/// Marks the offsets that have run, and gives how many had not before.
+fn mark(offsets: &mut [(u32, bool)], ranges: &[Range]) -> u64 {
+    let mut ran = vec![false; offsets.len()];
+    for range in ranges {
+        let [from, to] = [range.start_offset, range.end_offset]
+            .map(|edge| offsets.partition_point(|(offset, _)| i64::from(*offset) < edge));
+        ran[from.min(to)..to].fill(range.count > 0);
+    }
+    let flags = offsets.iter_mut().map(|(_, has_run)| has_run).zip(ran);
+    flags.filter(|(has_run, runs)| *runs && !**has_run).map(|(flag, _)| *flag = true).count() as u64
 }

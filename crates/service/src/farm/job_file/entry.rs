@@ -1,32 +1,30 @@
 //! One `[[job]]` as it is written, and the jobs that it stands for.
 
-use super::{Mistake, pattern};
+use super::{
+    Mistake,
+    games::{is_address, local_games},
+    values::{
+        Configs, Key, checked, command, config, duration, mute, path_text, place, plain_text,
+    },
+};
 use crate::farm::{
-    command::{Command, PLACEHOLDERS},
-    results::with_keys,
-    task::{Game, Job},
+    Simulator,
+    command::Command,
+    task::{Game, Guidance, Job},
 };
 use serde::Deserialize;
-use slidescout_core::{config::Config, frame::Size};
-use slidescout_device::{
-    ClockKind,
-    browser::{Site, game_files::GameFiles, is_zip, site},
-    fuzzer::Pause,
+use slidescout_core::frame::Size;
+use slidescout_device::{ClockKind, browser::site, fuzzer::Pause};
+use slidescout_io::{
+    record::{FailOn, Mute},
+    script::{Script, WrittenCheckpoint},
+    text,
 };
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     path::{Path, PathBuf},
-    time::Duration,
 };
 use toml::{Spanned, Value};
-
-const LONGEST: Duration = Duration::from_secs(30 * 24 * 3600);
-
-use crate::farm::Simulator;
-
-type Key<T> = Option<Spanned<T>>;
-/// The settings to start from, and those already worked out, by what was written.
-type Configs<'a> = (&'a Config, &'a mut HashMap<String, String>);
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,62 +47,13 @@ pub struct Entry {
     check: Key<bool>,
     reset: Key<Command>,
     launch: Key<Command>,
-}
-
-fn place<T>(key: &Key<T>) -> Option<usize> {
-    key.as_ref().map(|key| key.span().start)
-}
-
-/// The key's value as `read` takes it, if it is there.
-fn checked<T, U>(
-    key: Option<&Spanned<T>>,
-    read: impl FnOnce(&T) -> Result<U, String>,
-) -> Result<Option<U>, Mistake> {
-    key.map(|key| read(key.get_ref()).map_err(|what| Mistake(key.span().start, what))).transpose()
-}
-
-fn plain_text(text: &str) -> Result<String, String> {
-    match text {
-        _ if text.contains('\u{fffd}') => {
-            Err(format!("{text:?} is not in UTF-8. Save the file as UTF-8."))
-        }
-        _ if text.trim().is_empty() => {
-            Err("the value is empty. Fill it in, or remove the key.".into())
-        }
-        _ => Ok(text.into()),
-    }
-}
-
-fn path_text(text: &str) -> Result<String, String> {
-    if text.contains(char::is_control) {
-        return Err(format!("a \\ in {text:?} was read as an escape. Write / in paths."));
-    }
-    plain_text(&text.replace('\\', "/"))
-}
-
-fn duration(value: &Value) -> Result<u64, String> {
-    let found = value.as_str().and_then(|text| humantime::parse_duration(text).ok());
-    let found = found.filter(|found| (Duration::from_millis(1)..=LONGEST).contains(found));
-    let what = || {
-        format!(
-            "`duration` is {value}. Give a number with its unit, such as \"40s\" or \"1h\", up to 30 days."
-        )
-    };
-    found.map(|found| found.as_millis() as u64).ok_or_else(what)
-}
-
-fn command(command: &Command) -> Result<Command, String> {
-    plain_text(&serde_json::json!(command).to_string())?;
-    if let Command::Script(script) = command
-        && script
-            .split_once("<<")
-            .is_some_and(|(_, rest)| PLACEHOLDERS.iter().any(|name| rest.contains(name)))
-    {
-        return Err("nothing is filled in after a <<. Write $SLIDESCOUT_SERIAL, _PACKAGE, _SEED or _OUT there.".into());
-    }
-    Some(command.clone())
-        .filter(|command| !command.is_empty())
-        .ok_or("the command is empty. Fill it in, or remove the key.".into())
+    script: Key<String>,
+    checkpoints: Option<Vec<Spanned<WrittenCheckpoint>>>,
+    fail_on: Option<Vec<FailOn>>,
+    #[serde(default)]
+    mute: Vec<Spanned<Mute>>,
+    reach: Key<bool>,
+    adapter: Key<String>,
 }
 
 impl Entry {
@@ -163,6 +112,7 @@ impl Entry {
                     place(&self.clock),
                     place(&self.root),
                     place(&self.allow_host),
+                    place(&self.adapter),
                 ],
             ),
             (
@@ -173,7 +123,7 @@ impl Entry {
             (
                 self.fuzzer.is_some() || !is_web && defaults.fuzzer.is_some(),
                 "a job with the built-in fuzzer",
-                vec![place(&self.check)],
+                vec![place(&self.check), place(&self.reach)],
             ),
             (
                 is_web,
@@ -211,7 +161,31 @@ impl Entry {
                 .map(|host| site::checked(host).map_err(|error| error.to_string()))
                 .collect()
         };
+        let has_own_fuzzer = key!(fuzzer if !is_web).is_some();
+        let is_on = |key: Option<&Spanned<bool>>| key.is_some_and(|on| *on.get_ref());
+        let check = is_on(key!(check if !has_own_fuzzer));
+        let reach = key!(reach if !has_own_fuzzer && self.arcade.is_none());
+        if let Some(reach) = reach.filter(|reach| check && *reach.get_ref()) {
+            let what = "`reach` does not go with `check`. Give each a job of its own.";
+            return Err(Mistake(reach.span().start, what.into()));
+        }
+        let checkpoints = key!(checkpoints).into_iter().flatten();
+        let mutes = defaults.mute.iter().chain(&self.mute);
+        let guidance = Guidance {
+            script: checked(key!(script), |file| Script::read(&folder.join(path_text(file)?)))?,
+            checkpoints: (checkpoints.map(|key| checked(Some(key), |key| key.read(folder))))
+                .filter_map(Result::transpose)
+                .collect::<Result<_, _>>()?,
+            fail_on: key!(fail_on).cloned().unwrap_or_default(),
+            mute: (mutes.filter_map(|key| checked(Some(key), mute).transpose()))
+                .collect::<Result<_, _>>()?,
+            reach: is_on(reach),
+            adapter: checked(key!(adapter if is_web), |file| {
+                text::read(&folder.join(path_text(file)?)).map_err(|error| error.to_string())
+            })?,
+        };
         let job = Job {
+            guidance,
             name: String::new(),
             game: Game::Arcade(String::new()),
             memory_key: String::new(),
@@ -224,8 +198,7 @@ impl Entry {
             allow_host: checked(key!(allow_host if is_web), hosts)?.unwrap_or_default(),
             fuzzer: checked(key!(fuzzer if !is_web), command)?,
             pause: key!(pause).map(|pause| *pause.get_ref()).unwrap_or_default(),
-            check: key!(check).is_some_and(|check| *check.get_ref())
-                && key!(fuzzer if !is_web).is_none(),
+            check,
             reset: checked(
                 self.reset.as_ref().or(defaults.reset.as_ref().filter(|_| is_package)),
                 command,
@@ -312,97 +285,4 @@ impl Entry {
             }
         }
     }
-}
-
-fn is_address(url: &str) -> bool {
-    ["http://", "https://"].iter().any(|scheme| url.to_lowercase().starts_with(scheme))
-}
-
-/// The defaults' settings, and then the job's.
-fn config(
-    written: [Option<&Spanned<Value>>; 2],
-    folder: &Path,
-    (base, known): Configs,
-) -> Result<String, Mistake> {
-    let key = format!("{:?}", written.map(|value| value.map(Spanned::get_ref)));
-    if let Some(changes) = known.get(&key) {
-        return Ok(changes.clone());
-    }
-    let mut config = base.clone();
-    for value in written {
-        let changed = checked(value, |value| match value {
-            Value::String(file) => {
-                slidescout_io::text::read_config(&folder.join(path_text(file)?), &config)
-                    .map_err(|error| error.to_string())
-            }
-            Value::Table(keys) => {
-                config.with_toml(&keys.to_string()).map_err(|error| error.to_string())
-            }
-            _ => {
-                Err("`config` is neither a file's name nor a table of settings. Correct it.".into())
-            }
-        })?;
-        config = changed.unwrap_or(config);
-    }
-    Ok(known.entry(key).or_insert(config.changes()).clone())
-}
-
-fn local_games(
-    url: &str,
-    name: Option<&str>,
-    folder: &Path,
-    root: Option<&Path>,
-) -> Result<Vec<(String, Game, String)>, String> {
-    let game = |address: &Path| -> Result<(Game, String), String> {
-        let address = address
-            .to_str()
-            .ok_or(format!("{} is not named in UTF-8. Rename it.", address.display()))?;
-        let (file, query) = site::split_query(Path::new(""), address);
-        let files = GameFiles::find(&file, root).map_err(|error| with_keys(error.to_string()))?;
-        let parts: Vec<_> = files.page.iter().map(|part| part.to_string_lossy()).collect();
-        let (page, is_lone) = (parts.join("/") + &query, files.is_lone());
-        Ok((Game::Folder { root: files.root, page, is_lone }, Site::game_name(address, folder)))
-    };
-    let short = |path: &str| {
-        path.trim_start_matches("./")
-            .trim_end_matches("/index.html")
-            .trim_end_matches('/')
-            .to_string()
-    };
-    if !url.contains('*') || folder.join(url).exists() {
-        let file = url::Url::parse(url)
-            .ok()
-            .and_then(|url| url.to_file_path().ok())
-            .unwrap_or(folder.join(url));
-        return game(&file)
-            .map(|(game, key)| vec![(name.map_or(short(url), String::from), game, key)]);
-    }
-    let found = pattern::matches(folder, url)
-        .map_err(|cause| format!("{url:?} is no pattern: {}. Correct `url`.", cause.msg))?;
-    let is_page = |path: &Path| {
-        path.extension().is_some_and(|ending| {
-            ["html", "htm"].iter().any(|html| ending.eq_ignore_ascii_case(html))
-        })
-    };
-    let pages: Vec<PathBuf> = found
-        .into_iter()
-        .filter(|path| {
-            path.join("index.html").is_file()
-                || path.is_file() && (is_page(path) || is_zip(path) && is_zip(url.as_ref()))
-        })
-        .collect();
-    if pages.is_empty() {
-        return Err(format!(
-            "{url:?} matches no HTML file and no folder with index.html. Correct `url`."
-        ));
-    }
-    let fixed = folder
-        .join(url[..url.find('*').unwrap_or(0)].rsplit_once('/').map_or("", |(fixed, _)| fixed));
-    let named = |page: &PathBuf| {
-        let own = short(&page.strip_prefix(&fixed).unwrap_or(page).to_string_lossy());
-        game(page).map(|(game, key)| {
-            (name.map_or(own.clone(), |name| format!("{name}/{own}")), game, key)
-        })
-    };
-    pages.iter().map(named).collect()
 }

@@ -5,7 +5,7 @@ use futures_util::future::{BoxFuture, join};
 use slidescout_core::session::Lesson;
 use slidescout_io::record::{
     fingerprint,
-    memory::{GameMemory, Memory, Store, VERSION},
+    memory::{GameMemory, Memory, Place, Store, VERSION},
 };
 use tokio::sync::{mpsc, oneshot};
 
@@ -18,6 +18,10 @@ struct Bucket {
 }
 
 impl Store for Bucket {
+    fn place(&self) -> Place {
+        Place::Server
+    }
+
     fn recall<'a>(&'a self, game: &'a str) -> BoxFuture<'a, Vec<Lesson>> {
         Box::pin(async {
             read(&self.broker, game).await.map_or(Vec::new(), |(all, _)| all.lessons)
@@ -48,7 +52,7 @@ pub async fn during<T>(
         loop {
             tokio::select! {
                 biased;
-                Some((game, lessons)) = unstored.recv() => add(broker, &game, lessons).await,
+                Some((game, lessons)) = unstored.recv() => { add(broker, &game, lessons).await; }
                 _ = &mut has_ended => break,
             }
         }
@@ -68,13 +72,15 @@ async fn read(broker: &Broker, game: &str) -> Option<(GameMemory, u64)> {
     (known.version == VERSION).then_some((known, entry.revision))
 }
 
-async fn add(broker: &Broker, game: &str, lessons: Vec<Lesson>) {
+/// Says whether they are stored.
+pub async fn add(broker: &Broker, game: &str, lessons: Vec<Lesson>) -> bool {
     for _ in 0..MOST_TRIES {
-        let Some((mut known, revision)) = read(broker, game).await else { return };
+        let Some((mut known, revision)) = read(broker, game).await else { break };
         known.learn(lessons.clone());
         let json = serde_json::json!(known).to_string();
         if broker.memory.update(fingerprint(game), json.into(), revision).await.is_ok() {
-            return;
+            return true;
         }
     }
+    false
 }

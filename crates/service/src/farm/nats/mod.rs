@@ -4,7 +4,7 @@
 mod archive;
 mod broker;
 pub mod collect;
-mod memory;
+pub mod memory;
 pub mod submit;
 pub mod worker;
 
@@ -14,6 +14,8 @@ use super::task::{Game, Job, Label};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
+/// A worker that knows only version 1 would pass a job without looking for its checkpoints.
+const ORDER_VERSION: u32 = 2;
 
 /// A task on its way. The paths in its job are names in the object store.
 #[derive(Deserialize, Serialize)]

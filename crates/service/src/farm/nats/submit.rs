@@ -1,7 +1,7 @@
 //! Putting a batch in the queue, with its local games.
 
 use super::{
-    Broker, Manifest, Order, VERSION, archive,
+    Broker, Manifest, ORDER_VERSION, Order, VERSION, archive,
     broker::{patiently, subject},
     pool, result_key,
 };
@@ -40,7 +40,7 @@ pub async fn submit(broker: &Broker, tasks: &[Task], remembers: bool) -> Result<
             path.clone_from(&stored[&upload]);
         }
         let order = serde_json::json!(Order {
-            version: VERSION,
+            version: ORDER_VERSION,
             batch: batch.clone(),
             label,
             remembers,

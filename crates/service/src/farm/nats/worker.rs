@@ -1,7 +1,7 @@
 //! Taking tasks from the queue, one for each free browser or phone.
 
 use super::{
-    Broker, Order, VERSION, archive,
+    Broker, ORDER_VERSION, Order, archive,
     broker::{ACK_WAIT, patiently},
     memory, result_key,
 };
@@ -24,7 +24,7 @@ use slidescout_device::{
         site::{self, ANY_HOST},
     },
 };
-use slidescout_io::text::note;
+use slidescout_io::{script::Text, text::note};
 use std::{
     path::{Component, Path},
     time::Duration,
@@ -39,6 +39,8 @@ const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(500);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 /// A phone that has failed a task leaves it to the others for this long, and twice that the next time.
 const PHONE_RESTS: Duration = Duration::from_secs(15);
+/// A job may have only these of a worker's variables.
+const SECRET_PREFIX: &str = "SLIDESCOUT_SECRET_";
 
 pub struct Worker<'a> {
     pub broker: &'a Broker,
@@ -211,7 +213,7 @@ impl Worker<'_> {
     ) -> Result<Ending> {
         let job = serde_json::from_value::<Job>(order.job.clone())
             .ok()
-            .filter(|_| order.version == VERSION);
+            .filter(|_| order.version <= ORDER_VERSION);
         let mut job = job.ok_or_else(|| {
             Error::Input("it was submitted by a later slidescout. Upgrade the workers.".into())
         })?;
@@ -254,6 +256,16 @@ impl Worker<'_> {
         let refused = |why: &str| Err(Error::Input(format!("it {why}.")));
         if job.has_commands() && !self.allows_commands {
             return refused("has commands of its own. Start a worker with --allow-commands");
+        }
+        for text in job.guidance.script.iter().flat_map(|script| script.texts()) {
+            if let Text::Secret(name) = text
+                && !name.starts_with(SECRET_PREFIX)
+                && !self.allows_commands
+            {
+                return refused(&format!(
+                    "would type ${name}. Give the variable a name that begins with {SECRET_PREFIX}"
+                ));
+            }
         }
         let is_inside = |page: &str| {
             Path::new(page).components().all(|part| matches!(part, Component::Normal(_)))

@@ -30,7 +30,7 @@ fn is_about(finding: &Finding, Bug { flaw, button }: Bug, ran: &Ran) -> bool {
         }
 }
 
-/// Whether the bug was found, how many other taps were flagged, and how many there were.
+/// Whether the bug was confirmed, how many other taps were flagged, and how many there were.
 async fn hunt(bug: Option<Bug>, trial: Trial) -> [usize; 3] {
     let ran = Trial { bugs: bug.into_iter().collect(), ..trial }.run().await;
     let checked = oracle::check(&ran.past(), None);
@@ -38,13 +38,14 @@ async fn hunt(bug: Option<Bug>, trial: Trial) -> [usize; 3] {
         .findings
         .iter()
         .partition(|finding| bug.is_some_and(|bug| is_about(finding, bug, &ran)));
-    if right.is_empty() == bug.is_some() || !wrong.is_empty() {
+    let is_confirmed = right.iter().any(|finding| finding.confirmed);
+    if is_confirmed != bug.is_some() || !wrong.is_empty() {
         println!("{bug:?}: {}", serde_json::json!(checked.findings));
     }
     let taps = |findings: &[&Finding]| {
         findings.iter().map(|finding| finding.times_ms.len()).sum::<usize>()
     };
-    [usize::from(!right.is_empty()), taps(&wrong), checked.interactions - taps(&right)]
+    [usize::from(is_confirmed), taps(&wrong), checked.interactions - taps(&right)]
 }
 
 #[test]

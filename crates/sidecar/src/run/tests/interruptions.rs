@@ -114,6 +114,8 @@ async fn a_death_with_no_stack_is_a_crash_and_a_stop_on_purpose_is_none() {
     let ran = trial(30, plain()).run_with(die).await;
     let kinds: Vec<_> = ran.all("crash").iter().map(|line| &line["kind"]).collect();
     assert_eq!(kinds, ["memory", "exit"], "{}", ran.story());
+    // The game has been seen, so its name is not what is wrong.
+    assert!(ran.messages_with("in front of") > 0 && ran.messages_with("--package") == 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -133,7 +135,7 @@ async fn crashes_are_counted_once_grouped_and_placed_before_or_after_an_escape()
     };
     let ran = trial(40, plain()).run_with(crash).await;
     let causes =
-        ran.outcome.causes.all.iter().map(|cause| (&*cause.kind, cause.count, cause.after_escape));
+        ran.outcome.causes.iter().map(|cause| (&*cause.kind, cause.count, cause.after_escape));
     assert_eq!(
         causes.collect::<Vec<_>>(),
         [("java", 2, 1), ("javascript", 1, 1), ("native", 1, 1), ("anr", 1, 1)],

@@ -11,6 +11,7 @@ mod mapping;
 mod remembering;
 mod slow_phones;
 mod streaming;
+mod verdicts;
 
 use super::*;
 use serde_json::Value;
@@ -26,7 +27,7 @@ use slidescout_device::{
     adb::{Link, Phone, Server},
     fuzzer::Pause,
 };
-use slidescout_io::record::{About, EVENTS_FILE, PastRun};
+use slidescout_io::record::{About, Counts, EVENTS_FILE, PastRun};
 use std::sync::Arc;
 use tokio::time::sleep;
 
@@ -40,6 +41,8 @@ struct Trial {
     memory: Option<Memory>,
     bugs: Vec<Bug>,
     strategy: Option<Strategy>,
+    script: Option<Script>,
+    checkpoints: Vec<Checkpoint>,
 }
 
 struct Ran {
@@ -65,6 +68,8 @@ fn trial(seconds: u64, quirks: Quirks) -> Trial {
         memory: None,
         bugs: Vec::new(),
         strategy: None,
+        script: None,
+        checkpoints: Vec::new(),
     }
 }
 
@@ -145,6 +150,7 @@ impl Trial {
                 sidecar
                     .remembering(self.memory)
                     .inspecting(self.strategy)
+                    .guided(self.script, self.checkpoints)
                     .run(Box::pin(sleep(length))),
             )
             .await;
