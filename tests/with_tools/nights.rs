@@ -168,6 +168,6 @@ fn one_script_and_one_lesson_get_a_game_to_its_checkpoint() {
     json(&second, 0);
     let job = jobs.job("game");
     assert_eq!(job["verdict"], "fine");
-    assert_eq!(job["runs"][0]["causes"][0]["message"], "Error: no level for ***");
+    assert_eq!(job["runs"][0]["causes"][0]["message"], "Error: no level for *** (cWE6***==)");
     assert!(!stderr(&second).contains("sesame") && !is_stored_in(&jobs.path("out"), "sesame"));
 }

@@ -1,11 +1,12 @@
 //! Keeping passwords and tokens, of addresses and of scripts, out of what is printed and stored.
 
 mod credentials;
+mod spellings;
 
 pub use credentials::Credentials;
 
 use percent_encoding::percent_decode_str;
-use regex::{Captures, Regex, RegexBuilder};
+use regex::{Captures, Regex};
 use std::{
     cmp::Reverse,
     sync::{LazyLock, PoisonError, RwLock},
@@ -34,23 +35,12 @@ static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
 /// The secrets that a script types, the longest first.
 static HIDDEN: RwLock<Vec<(String, Regex)>> = RwLock::new(Vec::new());
 
-/// Has [`redacted`] mask it, however addresses, JSON or HTML escape its letters.
+/// Has [`redacted`] mask it, also where it is escaped or in base64.
 pub fn hide(secret: &str) {
-    let letter = |letter: char| match letter {
-        _ if letter.is_ascii_alphanumeric() => letter.to_string(),
-        _ => format!(
-            r"(?:(?:%[0-9A-Fa-f]{{2}}){{1,{}}}|(?:[%\\]u[0-9A-Fa-f]{{4}}){{1,2}}|&#?[0-9A-Za-z]+;|\\[nt]|\+|\\?{})",
-            letter.len_utf8(),
-            regex::escape(&letter.to_string())
-        ),
-    };
     let (secret, mut hidden) =
         (secret.trim(), HIDDEN.write().unwrap_or_else(PoisonError::into_inner));
     if !secret.is_empty() && hidden.iter().all(|(known, _)| known != secret) {
-        let forms = RegexBuilder::new(&secret.chars().map(letter).collect::<String>())
-            .size_limit(usize::MAX)
-            .build();
-        hidden.push((secret.into(), forms.expect("the pattern is sound")));
+        hidden.push((secret.into(), spellings::pattern(secret)));
         hidden.sort_by_key(|(secret, _)| Reverse(secret.len()));
     }
 }
