@@ -1,6 +1,7 @@
 """Runs the tests beside this file on Android's real adbd and shell. Arguments go to pytest."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,8 @@ PYTEST = [sys.executable, "-m", "pytest", "-q", "-rs", str(Path(__file__).parent
 
 
 def main() -> int:
+    # adbd ends a command with SIGHUP, which the command would ignore if we ran under `nohup`.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     if os.environ.get("SLIDESCOUT_IN_NAMESPACES"):
         isolation.close_off()
         return subprocess.call(PYTEST)
