@@ -41,7 +41,16 @@ fn a_working_a_throwing_a_blank_and_a_loading_game_get_their_verdicts() {
     let spinner =
         "<canvas id=c style='width: 100%; margin-top: 40vh'></canvas><script>onclick = () => {};
         setInterval(() => c.getContext('2d').fillText('40%', 99, 99), 99)</script>";
+    // An advert's frame, whose panels answer touches.
+    let frame = "<meta name=viewport content=width=device-width>
+        <body style='background: #732; height: 95vh; touch-action: none'><script src=bundle.js></script><script>
+        let n = 0; ontouchend = () => document.body.style.background =
+            `linear-gradient(#0000 49%, #000 0 51%, #0000 0) hsl(${67 * ++n} 60% 60%)`</script>";
+    let sparse = frame
+        .replace("<script src", "<h1 style='position: fixed; inset: 30%'>Pond</h1><script src");
     for (name, page) in [
+        ("frame", frame.into()),
+        ("sparse", sparse),
         ("works", book("")),
         ("throws", book("page > 2 && null.tile")),
         ("blank", "<body style='background: #246'><script src=game.js></script>".into()),
@@ -59,6 +68,8 @@ fn a_working_a_throwing_a_blank_and_a_loading_game_get_their_verdicts() {
         ("works", "fine", "answers to touches"),
         ("throws", "failed", "'tile'"),
         ("blank", "did_not_load", "game.js is missing"),
+        ("frame", "did_not_load", "bundle.js is missing"),
+        ("sparse", "fine", "bundle.js is missing"),
         ("black", "did_not_load", "start is not defined"),
         ("ended", "fine", "answers to touches"),
         ("counter", "fine", "analytics.js is missing"),
@@ -71,7 +82,7 @@ fn a_working_a_throwing_a_blank_and_a_loading_game_get_their_verdicts() {
         let [folder, picture] = ["folder", "picture"].map(|key| run[key].as_str().expect(name));
         assert!(jobs.path("out").join(folder).join(picture).is_file());
     }
-    assert_eq!(jobs.read("out/junit.xml").matches("<failure ").count(), 6);
+    assert_eq!(jobs.read("out/junit.xml").matches("<failure ").count(), 7);
 }
 
 #[test]

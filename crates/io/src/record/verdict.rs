@@ -70,6 +70,14 @@ impl Progress {
             || self.code_gains >= LEAST_CODE_GAINS
     }
 
+    /// A script is missing, and only pixels have told of play.
+    pub fn may_lack_its_game(&self) -> bool {
+        !self.missing_script().is_empty()
+            && self.escapes == 0
+            && !self.has_answered_by_code
+            && self.code_gains < LEAST_CODE_GAINS
+    }
+
     /// `causes` has the errors, and any confirmed findings.
     pub fn judge(&self, counts: &Counts, causes: &[Cause]) -> Judgement {
         let fail_on = &self.fail_on;

@@ -3,6 +3,7 @@
 mod acting;
 mod checkpoints;
 mod coverage;
+mod emptiness;
 mod exploring;
 mod failure_streak;
 mod foreground_check;
@@ -17,6 +18,7 @@ pub use outcome::Outcome;
 
 use crate::driver::Driver;
 use checkpoints::Checkpoints;
+use emptiness::Emptiness;
 use foreground_check::ForegroundCheck;
 use health::Health;
 use reach::Reach;
@@ -68,6 +70,7 @@ pub struct Sidecar {
     /// The one on top, where the game's scenes are known.
     scene: Option<String>,
     last_screen: Option<Observation>,
+    emptiness: Emptiness,
     /// The inspector has nothing left to try.
     is_done: bool,
     plan: Plan,
@@ -113,6 +116,7 @@ impl Sidecar {
             reach: None,
             scene: None,
             last_screen: None,
+            emptiness: Emptiness::default(),
             is_done: false,
             plan,
             driver: Driver::new(mode, models.clone(), config, journal),

@@ -1,6 +1,6 @@
 //! Noting what the game shows: its screens, its scenes, its checkpoints, and how it ends.
 
-use super::{Sidecar, checkpoints::Shown};
+use super::{Sidecar, checkpoints::Shown, emptiness::is_empty};
 use slidescout_core::indicator::Observation;
 use slidescout_device::{Device, Play};
 use slidescout_io::{
@@ -8,7 +8,6 @@ use slidescout_io::{
     text::show_status,
 };
 
-const GROUND_OF_AN_EMPTY_SCREEN: f32 = 0.92;
 const STOPPED_AFTER_MS: u64 = 10_000;
 
 impl Sidecar {
@@ -18,6 +17,7 @@ impl Sidecar {
         let scenes = self.note_scenes().await;
         let (now, pages) = (self.now_ms(), self.driver.journal.counts.pages);
         self.driver.journal.see(now, screen);
+        self.emptiness.see(screen, self.driver.journal.has_been_touched());
         self.last_screen = Some(screen.clone());
         let (cells, is_new_page) = (&screen.seen().cells, self.driver.journal.counts.pages > pages);
         if let Some(explorer) = &mut self.explorer {
@@ -67,7 +67,7 @@ impl Sidecar {
 
     pub(super) async fn sign_of_loading(&mut self) -> Option<String> {
         let (journal, progress) = (&self.driver.journal, &self.driver.journal.progress);
-        let screen = self.last_screen.as_ref().filter(|_| progress.forced_ms.is_none())?.seen();
+        let screen = self.last_screen.as_ref().filter(|_| progress.forced_ms.is_none())?;
         // Nobody has tried an untouched game.
         let is_touched = journal.has_been_touched();
         let play = Play {
@@ -75,12 +75,14 @@ impl Sidecar {
             has_stopped: is_touched && self.now_ms() >= progress.played_ms + STOPPED_AFTER_MS,
             has_run_code: progress.has_answered_by_code
                 || progress.code_gains + journal.counts.escaped > 0,
-            is_screen_empty: screen.cells.ground_share() >= GROUND_OF_AN_EMPTY_SCREEN,
+            is_screen_empty: is_empty(screen),
         };
-        match screen.frame.blank_colour() {
+        let sign = match screen.seen().frame.blank_colour() {
             Some(_) => None,
             None => self.device.loading_sign(play).await,
-        }
+        };
+        let lacks_game = self.emptiness.has_shown_no_game() && progress.may_lack_its_game();
+        sign.or(lacks_game.then(|| "every screen was blank or nearly empty".into()))
     }
 
     pub(super) async fn note_end(&mut self) {
